@@ -1,9 +1,11 @@
 # Every library comes from the environment in environment/build.txt.
 find_package(Arrow CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(CURL REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(highs CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(indicators CONFIG REQUIRED)
@@ -11,6 +13,7 @@ find_package(inja CONFIG REQUIRED)
 find_package(minizip CONFIG REQUIRED)
 find_package(nanoflann CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(onnxruntime CONFIG REQUIRED)
 find_package(Parquet CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
@@ -29,14 +32,17 @@ find_file(LEDGERWOOD_PLOTLY plotly.min.js HINTS ${plotly_folders} REQUIRED NO_CA
 set(LEDGERWOOD_PUBLIC_LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 set(LEDGERWOOD_PRIVATE_LIBRARIES
   Arrow::arrow_shared
+  CURL::libcurl
   Eigen3::Eigen
   FastFloat::fast_float
+  highs::highs
   hwy::hwy
   hwy::hwy_contrib
   ICU::i18n
   ICU::uc
   MINIZIP::minizip
   nanoflann::nanoflann
+  onnxruntime::onnxruntime
   pantor::inja
   Parquet::parquet_shared
   pugixml::pugixml

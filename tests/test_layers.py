@@ -16,7 +16,10 @@ BELOW = {
     "learn": ["model", "tree"],
     "prep": ["model", "tree"],
     "evaluate": ["model"],
-    "analysis": ["io", "accounting", "report", "learn", "prep", "evaluate"],
+    "text": ["model"],
+    "frontier": ["math"],
+    "cluster": ["math"],
+    "analysis": ["io", "accounting", "report", "learn", "prep", "evaluate", "text", "frontier", "cluster"],
 }
 
 
