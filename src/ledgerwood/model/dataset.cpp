@@ -11,7 +11,9 @@ Input Input::of_numbers(std::string name, std::vector<float> values) {
 }
 
 Input Input::with(std::vector<float> replacement) const {
-  return {name, std::make_shared<const std::vector<float>>(std::move(replacement)), categories, direction};
+  Input changed = *this;
+  changed.values = std::make_shared<const std::vector<float>>(std::move(replacement));
+  return changed;
 }
 
 Inputs Inputs::take(std::span<const Row> chosen) const {

@@ -10,11 +10,14 @@
 
 namespace ledgerwood {
 
+class Matrix;
+
 // Cheap to copy: the values are shared, and never change.
 struct Input {
   static Input of_numbers(std::string name, std::vector<float> values);
 
   bool is_category() const { return categories != nullptr; }
+  bool is_text() const { return embeddings != nullptr; }
   std::span<const float> view() const { return *values; }
   // The same input with other values.
   Input with(std::vector<float> replacement) const;
@@ -23,6 +26,9 @@ struct Input {
   std::shared_ptr<const std::vector<float>> values;            // finite, or NaN when missing
   std::shared_ptr<const std::vector<std::string>> categories;  // null for numbers; else values are positions here
   int direction = 0;  // 1 if a higher value may never lower the score, -1 if it may never raise it
+  // Free text is a category whose codes hold for one file alone, and has a row here for each.
+  std::shared_ptr<const Matrix> embeddings;
+  bool from_text = false;  // a coordinate of a text, which measures no quantity
 };
 
 struct Inputs {
