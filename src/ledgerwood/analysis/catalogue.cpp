@@ -25,7 +25,9 @@
 #include "ledgerwood/learn/svm.h"
 #include "ledgerwood/model/blend.h"
 #include "ledgerwood/model/pipeline.h"
+#include "ledgerwood/prep/clip.h"
 #include "ledgerwood/prep/components.h"
+#include "ledgerwood/prep/neighbour_imputer.h"
 #include "ledgerwood/prep/rank_scale.h"
 #include "ledgerwood/prep/ratio_search.h"
 #include "ledgerwood/prep/scale.h"
@@ -69,6 +71,7 @@ const std::vector<LearnerEntry> kLearners = {
     {"forest", "A random forest.", with_defaults<Forest>},
     {"extra_trees", "A forest of trees with randomly drawn cuts.", extra_trees},
     {"cart", "One tree of splits in two, read as rules.", with_defaults<SingleTree, Method::cart>},
+    {"tree", "The usual single tree, which is CART.", with_defaults<SingleTree, Method::cart>},
     {"id3", "One tree of many-way splits by information gain, read as rules.", with_defaults<SingleTree, Method::id3>},
     {"c45", "One pruned tree by gain ratio, read as rules.", with_defaults<SingleTree, Method::c45>},
     {"logit", "Logistic regression on the inputs as they are.", with_defaults<Linear>},
@@ -93,7 +96,9 @@ const std::map<std::string, ModelPtr (*)(const Json&, const Loader&)> kModels = 
 
 const std::map<std::string, TransformPtr (*)(const Json&)> kTransforms = {
     {"found_ratios", load_found_ratios},
+    {"clip", load_clip},
     {"components", load_components},
+    {"neighbour_imputer", load_neighbour_imputer},
     {"rank_scale", load_rank_scale},
     {"remark", load_remark},
     {"scale", load_scale},

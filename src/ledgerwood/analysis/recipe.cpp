@@ -9,7 +9,9 @@
 #include "ledgerwood/evaluate/calibration.h"
 #include "ledgerwood/evaluate/class_shares.h"
 #include "ledgerwood/model/pipeline.h"
+#include "ledgerwood/prep/clip.h"
 #include "ledgerwood/prep/components.h"
+#include "ledgerwood/prep/neighbour_imputer.h"
 #include "ledgerwood/prep/rank_scale.h"
 #include "ledgerwood/prep/scale.h"
 #include "ledgerwood/prep/target_statistics.h"
@@ -17,6 +19,7 @@
 namespace ledgerwood {
 namespace {
 
+using Imputation = RecipeOptions::Imputation;
 using Scaling = RecipeOptions::Scaling;
 
 const std::vector<std::string> kScalings = {"auto", "none", "minmax", "standard", "rank"};
@@ -32,6 +35,8 @@ void check(const RecipeOptions& recipe) {
     if (changed && !met) throw InputError("{} has no effect without {}. Add that, or leave it out.", option, needed);
   };
   const RecipeOptions usual;
+  require(recipe.imputation == Imputation::knn, recipe.imputing_neighbours != usual.imputing_neighbours,
+          "--impute-neighbours", "--impute knn");
   require(recipe.selection.active(), recipe.selection.test != usual.selection.test, "--select-by", "--select");
   require(recipe.resampling.active(), recipe.resampling.ratio != usual.resampling.ratio, "--resample-ratio",
           "--resample");
@@ -76,8 +81,12 @@ void RecipeOptions::declare(OptionSet& options) {
   options.pairs("set", settings, "A setting of the learner, such as max_depth=4. May be repeated.");
   options.choice("effort", effort, kEfforts, "How much time the auto learner trades for accuracy.");
   options.choice("calibration", calibration, {"platt", "none"}, "How scores of two classes become probabilities.");
-  options.choice("impute", imputation, {"none", "mean", "median"},
+  options.number("clip_inputs", clip, 0, 0.25,
+                 "Hold each number within its training values, less this share at each end, or 0 not to clip.");
+  options.choice("impute", imputation, {"none", "mean", "median", "knn"},
                  "What fills gaps. Every learner copes with them unfilled.");
+  options.integer("impute_neighbours", imputing_neighbours, 1, kMostDonors,
+                  "The nearest rows that knn fills a gap from.");
   options.choice("encode", encoding, {"none", "target"},
                  "Whether categories are replaced by ordered target statistics.");
   options.choice("scale", scaling, kScalings,
@@ -108,9 +117,10 @@ void RecipeOptions::declare(OptionSet& options) {
 
 std::vector<Preparation> preparation_of(const RecipeOptions& recipe) {
   std::vector<Preparation> steps;
-  if (recipe.imputation != RecipeOptions::Imputation::none) {
-    steps.emplace_back(recipe.imputation == RecipeOptions::Imputation::mean ? fit_mean_imputer : fit_median_imputer);
-  }
+  if (recipe.clip > 0) steps.push_back(clip_inputs(recipe.clip));
+  if (recipe.imputation == Imputation::mean) steps.emplace_back(fit_mean_imputer);
+  if (recipe.imputation == Imputation::median) steps.emplace_back(fit_median_imputer);
+  if (recipe.imputation == Imputation::knn) steps.push_back(impute_from_neighbours(recipe.imputing_neighbours));
   if (recipe.encoding == RecipeOptions::Encoding::target) steps.emplace_back(fit_target_statistics);
   if (const Scaling scaling = scaling_of(recipe); scaling > Scaling::none) {
     steps.emplace_back(scaling == Scaling::rank     ? fit_rank_scale

@@ -10,7 +10,7 @@ namespace ledgerwood {
 
 struct RecipeOptions {
   enum class Calibration : std::uint8_t { platt, none };
-  enum class Imputation : std::uint8_t { none, mean, median };
+  enum class Imputation : std::uint8_t { none, mean, median, knn };
   enum class Encoding : std::uint8_t { none, target };
   enum class Scaling : std::uint8_t { automatic, none, minmax, standard, rank };
 
@@ -20,7 +20,9 @@ struct RecipeOptions {
   Pairs settings;
   Effort effort = Effort::standard;
   Calibration calibration = Calibration::platt;
+  double clip = 0;
   Imputation imputation = Imputation::none;
+  int imputing_neighbours = 5;
   Encoding encoding = Encoding::none;
   Scaling scaling = Scaling::automatic;
   SelectionOptions selection;
@@ -29,7 +31,7 @@ struct RecipeOptions {
   SearchOptions search;
 };
 
-// The steps before resampling, in order: imputing, encoding, scaling, selection and principal components.
+// The steps before resampling, in order: clipping, imputing, encoding, scaling, selection and principal components.
 std::vector<Preparation> preparation_of(const RecipeOptions& recipe);
 
 // Throws an InputError for choices that are unknown or do not go together.

@@ -141,7 +141,7 @@ std::vector<Ratio> candidates(const Dataset& data, const RatioSearch& search, co
   Scouting base = search.scout(data, true, context);
   for (std::size_t i = 0; i < base.gains.size(); ++i) {
     const Input& input = data.inputs.columns[i];
-    base.gains[i] = input.is_category() || input.direction != 0 ? 0 : base.gains[i] + 1e-12;
+    base.gains[i] = input.is_category() || input.from_text || input.direction != 0 ? 0 : base.gains[i] + 1e-12;
   }
   const std::vector<Ratio> field = pairs_of(best(base.gains, kField), 2);
   std::vector<double> scores(field.size());
