@@ -2,54 +2,35 @@
 #include <CLI/CLI.hpp>
 #include <deque>
 #include <iostream>
-#include <limits>
-#include <set>
 
-#include "ledgerwood/base/config.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/version.h"
-#include "ledgerwood/io/output_folder.h"
+#include "ledgerwood/verbs/verb.h"
 #include "terminal.h"
-#include "verb.h"
 
 namespace ledgerwood::cli {
 namespace {
 
-struct RunOptions {
-  void declare(OptionSet& options) {
-    options.text("out", out, "The folder to write into.");
-    options.integer("seed", seed, 0, std::numeric_limits<int>::max(), "The seed of every random draw.");
-    options.integer("threads", threads, 0, 4096, "Threads to use, or 0 for every core. Results do not depend on it.");
-    options.flag("quiet", quiet, "Print errors only.");
-  }
-
-  std::string out;
-  int seed = 0;
-  int threads = 0;
-  bool quiet = false;
-};
-
 class Command {
  public:
-  Command(CLI::App& app, Verb verb) : verb_(std::move(verb)), parser_(app.add_subcommand(verb_.name, verb_.help)) {
-    verb_.declare(options_);
-    run_.declare(options_);
-    parser_->footer("Example: " + verb_.example);
-    if (!verb_.operands.empty()) parser_->add_option("files", files_, verb_.operands)->required()->type_name("");
-    for (const Option& option : options_.all()) add_flag(option);
+  Command(CLI::App& app, const Verb& verb) : job_(verb), parser_(app.add_subcommand(verb.name, verb.help)) {
+    parser_->footer("Example: " + verb.example);
+    if (!verb.operands.empty()) parser_->add_option("files", files_, verb.operands)->required()->type_name("");
+    for (const Option& option : job_.options().all()) add_flag(option);
     parser_->add_option("--config", config_, "A TOML file of these options. Flags override it.")->type_name("FILE");
   }
 
   bool chosen() const { return parser_->parsed(); }
 
   void run() {
-    if (!config_.empty()) apply_config(config_, options_, {std::from_range, std::views::keys(given_)});
-    for (const auto& [name, value] : given_) options_.set(name, value);
-    if (run_.out.empty()) throw InputError("Name the folder for the results with --out DIR.");
-    check_output_folder(run_.out);
-    const std::string summary = verb_.run(
-        {{files_.begin(), files_.end()}, run_.out, Context(run_.threads, run_.seed, terminal_observer(run_.quiet))});
-    if (!run_.quiet) std::cout << printable(summary);
+    job_.configure(config_, given_);
+    if (job_.out().empty()) throw InputError("Name the folder for the results with --out DIR.");
+    std::vector<InputFile> files;
+    files.reserve(files_.size());
+    for (const std::string& file : files_) files.push_back({file});
+    const Outcome outcome = job_.run(files, terminal_observer(job_.quiet()));
+    const std::string written = outcome.save(job_.out());
+    if (!job_.quiet()) std::cout << printable(outcome.summary + written);
   }
 
  private:
@@ -69,10 +50,8 @@ class Command {
     parser_->add_option_function<std::string>(flag, record, help)->type_name("VALUE")->trigger_on_parse();
   }
 
-  Verb verb_;
+  Job job_;
   CLI::App* parser_;
-  RunOptions run_;
-  OptionSet options_;
   Pairs given_;
   std::vector<std::string> files_;
   std::string config_;
@@ -83,9 +62,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", std::string(version()));
   app.require_subcommand(0, 1);
   std::deque<Command> commands;
-  for (const auto& verbs : {model_verbs(), data_verbs()}) {
-    for (const Verb& verb : verbs) commands.emplace_back(app, verb);
-  }
+  for (const Verb& verb : verbs()) commands.emplace_back(app, verb);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -20,6 +20,8 @@ BELOW = {
     "frontier": ["math"],
     "cluster": ["math"],
     "analysis": ["io", "accounting", "report", "learn", "prep", "evaluate", "text", "frontier", "cluster"],
+    "export": ["analysis"],
+    "verbs": ["export"],
 }
 
 

@@ -25,11 +25,11 @@ inline std::string cells(const Table& table, std::string_view name) { return cel
 class TypedFiles : public testing::Test {
  protected:
   // The files are called a.csv, b.csv and so on.
-  std::vector<std::filesystem::path> save(const std::vector<std::string>& texts) const {
-    std::vector<std::filesystem::path> files;
+  std::vector<InputFile> save(const std::vector<std::string>& texts) const {
+    std::vector<InputFile> files;
     files.reserve(texts.size());
     for (const std::string& text : texts)
-      files.push_back(folder.write(fmt::format("{:c}.csv", 'a' + static_cast<int>(files.size())), text));
+      files.push_back({folder.write(fmt::format("{:c}.csv", 'a' + static_cast<int>(files.size())), text)});
     return files;
   }
 

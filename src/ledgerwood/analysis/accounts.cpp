@@ -245,8 +245,7 @@ Accounts accounts_of(Table read, const AccountsOptions& options, const Context& 
   return accounts;
 }
 
-Accounts load_accounts(std::span<const std::filesystem::path> files, const AccountsOptions& options,
-                       const Context& context) {
+Accounts load_accounts(std::span<const InputFile> files, const AccountsOptions& options, const Context& context) {
   return accounts_of(read_tables(files, options, context), options, context);
 }
 

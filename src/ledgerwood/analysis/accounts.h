@@ -1,7 +1,6 @@
 // The first step of every verb: from the user's files to one table, with each row's firm and period.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +9,7 @@
 #include "ledgerwood/accounting/figures.h"
 #include "ledgerwood/base/context.h"
 #include "ledgerwood/base/options.h"
+#include "ledgerwood/io/input_file.h"
 #include "ledgerwood/io/read_options.h"
 #include "ledgerwood/table/panel.h"
 #include "ledgerwood/table/table.h"
@@ -61,11 +61,10 @@ struct Accounts {
 };
 
 // Whatever is set aside or unread goes to the context as a notice.
-Accounts load_accounts(std::span<const std::filesystem::path> files, const AccountsOptions& options,
-                       const Context& context);
+Accounts load_accounts(std::span<const InputFile> files, const AccountsOptions& options, const Context& context);
 
 // The two halves of load_accounts: the files as one table, and that table as accounts.
-Table read_tables(std::span<const std::filesystem::path> files, const AccountsOptions& options, const Context& context);
+Table read_tables(std::span<const InputFile> files, const AccountsOptions& options, const Context& context);
 Accounts accounts_of(Table read, const AccountsOptions& options, const Context& context);
 
 // Narrows or reorders the table, panel, figures and row numbers together.

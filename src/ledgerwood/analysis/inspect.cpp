@@ -108,9 +108,9 @@ Coverage coverage_of(const Panel& panel) {
 }
 
 // The files and the options that differ from their defaults, as they would be typed again.
-std::string arguments_of(std::span<const std::filesystem::path> files, const Json& options) {
+std::string arguments_of(std::span<const InputFile> files, const Json& options) {
   std::string typed;
-  for (const std::filesystem::path& file : files) typed += " " + shell_word(file.string());
+  for (const InputFile& file : files) typed += " " + shell_word(file.path.string());
   const Json defaults = option_values(AccountsOptions{});
   for (const auto& [name, value] : options.items()) {
     if (value.dump() == defaults[name].dump()) continue;
@@ -150,8 +150,7 @@ std::vector<std::string> next_commands(const Inspection& inspection, const std::
 
 }  // namespace
 
-Inspection inspect(std::span<const std::filesystem::path> files, const AccountsOptions& options,
-                   const Context& context) {
+Inspection inspect(std::span<const InputFile> files, const AccountsOptions& options, const Context& context) {
   Inspection inspection{read_tables(files, options, context)};
   AccountsOptions loading = options;
   loading.with_figures = false;

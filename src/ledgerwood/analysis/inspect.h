@@ -1,7 +1,6 @@
 // The `inspect` analysis: how the files were read, what each column holds, and what to run next.
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,14 +50,13 @@ struct Inspection {
   Json options;
 };
 
-Inspection inspect(std::span<const std::filesystem::path> files, const AccountsOptions& options,
-                   const Context& context);
+Inspection inspect(std::span<const InputFile> files, const AccountsOptions& options, const Context& context);
 
 Page inspection_page(const Inspection& inspection);
 Json inspection_json(const Inspection& inspection);
-std::string inspection_summary(const Inspection& inspection);
+std::string terminal_summary(const Inspection& inspection);
 
-// table.csv, report.html and summary.json. They refer to the inspection.
-std::vector<OutputFile> inspection_outputs(const Inspection& inspection, const Context& context);
+// report.html, table.csv and summary.json. They refer to the inspection.
+std::vector<OutputFile> output_files(const Inspection& inspection, const Context& context);
 
 }  // namespace ledgerwood

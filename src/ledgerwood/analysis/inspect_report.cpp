@@ -187,13 +187,13 @@ Json inspection_json(const Inspection& inspection) {
           {"options", inspection.options}};
 }
 
-std::string inspection_summary(const Inspection& inspection) {
+std::string terminal_summary(const Inspection& inspection) {
   return fmt::format("{}\nRun next:\n  {}\n", fmt::join(verdict_of(inspection), "\n"),
                      fmt::join(inspection.next_commands, "\n  "));
 }
 
-std::vector<OutputFile> inspection_outputs(const Inspection& inspection, const Context& context) {
-  return {csv_file("table.csv", inspection.table, context), report_file(inspection_page(inspection)),
+std::vector<OutputFile> output_files(const Inspection& inspection, const Context& context) {
+  return {report_file(inspection_page(inspection)), csv_file("table.csv", inspection.table, context),
           json_file("summary.json", inspection_json(inspection))};
 }
 

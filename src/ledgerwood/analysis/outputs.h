@@ -7,8 +7,15 @@
 
 namespace ledgerwood {
 
+// For a table that is made only when it is asked for.
+inline OutputFile csv_file(std::string name, const std::function<std::shared_ptr<const Table>()>& table,
+                           const Context& context) {
+  return {std::move(name), [table, &context](std::ostream& out) { write_csv(*table(), out, context); }, table};
+}
+
 inline OutputFile csv_file(std::string name, const Table& table, const Context& context) {
-  return {std::move(name), [&table, &context](std::ostream& out) { write_csv(table, out, context); }};
+  const auto borrowed = [&table] { return std::shared_ptr<const Table>(std::shared_ptr<void>(), &table); };
+  return csv_file(std::move(name), borrowed, context);
 }
 
 inline OutputFile report_file(Page page) {

@@ -87,8 +87,7 @@ void RatiosOptions::declare(OptionSet& options) {
   accounts.declare(options);
 }
 
-RatiosResult compute_ratios(std::span<const std::filesystem::path> files, const RatiosOptions& options,
-                            const Context& context) {
+RatiosResult compute_ratios(std::span<const InputFile> files, const RatiosOptions& options, const Context& context) {
   AccountsOptions loading = options.accounts;
   loading.fewest_items = 1;
   loading.only_figures = options.only;
@@ -131,13 +130,13 @@ RatiosResult compute_ratios(std::span<const std::filesystem::path> files, const 
   return result;
 }
 
-std::vector<OutputFile> ratios_outputs(const RatiosResult& result, const Context& context) {
-  return {csv_file("ratios.csv", result.ratios, context),
-          {"reasons.csv", [&](std::ostream& out) { write_csv(reasons_of(result.ratios, context), out, context); }},
+std::vector<OutputFile> output_files(const RatiosResult& result, const Context& context) {
+  const auto reasons = [&] { return std::make_shared<const Table>(reasons_of(result.ratios, context)); };
+  return {csv_file("ratios.csv", result.ratios, context), csv_file("reasons.csv", reasons, context),
           json_file("summary.json", result.summary)};
 }
 
-std::string ratios_summary(const RatiosResult& result) {
+std::string terminal_summary(const RatiosResult& result) {
   const Json& figures = result.summary["figures"];
   const auto count = [&](std::string_view kind) -> std::size_t {
     return std::ranges::count_if(figures, [&](const Json& figure) { return figure["kind"] == kind; });
@@ -149,7 +148,7 @@ std::string ratios_summary(const RatiosResult& result) {
     if (figure["kind"] == "item")
       text += fmt::format("  {:<18} {}\n", figure["name"].get<std::string>(), figure["formula"].get<std::string>());
   }
-  return text;
+  return text + "reasons.csv explains each gap.\n";
 }
 
 }  // namespace ledgerwood

@@ -1,7 +1,6 @@
 // The `ratios` analysis: trailing items, ratios and classic scores for each firm and period.
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,12 +23,11 @@ struct RatiosResult {
   Json summary;
 };
 
-RatiosResult compute_ratios(std::span<const std::filesystem::path> files, const RatiosOptions& options,
-                            const Context& context);
+RatiosResult compute_ratios(std::span<const InputFile> files, const RatiosOptions& options, const Context& context);
 
 // ratios.csv, reasons.csv and summary.json. They refer to the result.
-std::vector<OutputFile> ratios_outputs(const RatiosResult& result, const Context& context);
+std::vector<OutputFile> output_files(const RatiosResult& result, const Context& context);
 
-std::string ratios_summary(const RatiosResult& result);
+std::string terminal_summary(const RatiosResult& result);
 
 }  // namespace ledgerwood

@@ -139,12 +139,11 @@ std::vector<JoinKey> join_keys(const Table& left, const Table& right, const Acco
 
 }  // namespace
 
-Table read_tables(std::span<const std::filesystem::path> files, const AccountsOptions& options,
-                  const Context& context) {
+Table read_tables(std::span<const InputFile> files, const AccountsOptions& options, const Context& context) {
   if (files.empty()) throw InputError("Name at least one file to read.");
   const ReadOptions reading = reading_for(options);
   Contents contents;
-  for (const std::filesystem::path& file : files) read_file(file, reading, contents, context);
+  for (const InputFile& file : files) read_file(file, reading, contents, context);
   std::vector<Table> tables;
   if (!contents.facts.empty()) tables.push_back(table_of_facts(std::move(contents.facts), context));
   for (FileTable& read : contents.tables) {

@@ -4,7 +4,9 @@
 
 #include <array>
 
+#include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/base/odds.h"
+#include "ledgerwood/base/text.h"
 
 namespace ledgerwood {
 namespace {
@@ -167,6 +169,15 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
   sample.accounts.columns.append_range(lines);
   sample.truth.columns.push_back(Column::of_numbers("true_probability_of_failure", risks));
   return sample;
+}
+
+std::vector<OutputFile> output_files(const Sample& sample, const Context& context) {
+  return {csv_file("simulated_accounts.csv", sample.accounts, context),
+          csv_file("simulated_truth.csv", sample.truth, context)};
+}
+
+std::string terminal_summary(const Sample& sample) {
+  return fmt::format("Simulated {} of invented firms.\n", counted(sample.accounts.rows(), "annual statement"));
 }
 
 }  // namespace ledgerwood

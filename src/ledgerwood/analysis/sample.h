@@ -10,7 +10,7 @@
 
 #include "ledgerwood/base/context.h"
 #include "ledgerwood/base/options.h"
-#include "ledgerwood/table/table.h"
+#include "ledgerwood/io/output_folder.h"
 
 namespace ledgerwood {
 
@@ -27,5 +27,9 @@ struct Sample {
 };
 
 Sample simulate_accounts(const SampleOptions& options, const Context& context);
+
+// The files refer to the sample and the context.
+std::vector<OutputFile> output_files(const Sample& sample, const Context& context);
+std::string terminal_summary(const Sample& sample);
 
 }  // namespace ledgerwood

@@ -113,7 +113,7 @@ void ScoreOptions::declare(OptionSet& options) {
   accounts.reading.declare(options);
 }
 
-ScoreResult score(const FittedModel& fitted, std::span<const std::filesystem::path> files, const ScoreOptions& options,
+ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, const ScoreOptions& options,
                   const Context& context) {
   AccountsOptions reading = options.accounts;
   if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);

@@ -20,7 +20,7 @@ struct ScoreResult {
   Json summary;
 };
 
-ScoreResult score(const FittedModel& fitted, std::span<const std::filesystem::path> files, const ScoreOptions& options,
+ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, const ScoreOptions& options,
                   const Context& context);
 
 // The files refer to the result and the context.

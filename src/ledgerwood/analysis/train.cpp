@@ -1,5 +1,9 @@
 #include "ledgerwood/analysis/train.h"
 
+#include <fmt/format.h>
+
+#include "ledgerwood/analysis/model_section.h"
+#include "ledgerwood/base/text.h"
 #include "ledgerwood/evaluate/validation.h"
 
 namespace ledgerwood {
@@ -12,7 +16,7 @@ void TrainOptions::declare(OptionSet& options) {
   declare_decision(decision, options);
 }
 
-FittedModel train(std::span<const std::filesystem::path> files, const TrainOptions& options, const Context& context) {
+TrainResult train(std::span<const InputFile> files, const TrainOptions& options, const Context& context) {
   const LearnerPtr learner = build_learner(options.study.recipe);
   const Study study = prepare_study(load_accounts(files, options.study.for_reading(options.task), context),
                                     options.study, options.task, {}, context);
@@ -23,7 +27,18 @@ FittedModel train(std::span<const std::filesystem::path> files, const TrainOptio
              [&](std::size_t, const ModelPtr& model, const Dataset& training) {
                fitted = FittedModel::of(study, model, training, options.decision, context);
              });
-  return fitted;
+  return {std::move(fitted), options.study.recipe.learner};
+}
+
+std::vector<OutputFile> output_files(const TrainResult& result, const Context& /*context*/) {
+  return {{"model.lw", [&result](std::ostream& out) { result.fitted.write(out); }}};
+}
+
+std::string terminal_summary(const TrainResult& result) {
+  const FittedModel& fitted = result.fitted;
+  return fmt::format("Fitted '{}' to '{}' on {}. It was not validated.\n", result.learner, fitted.target,
+                     counted(fitted.schema.inputs.size(), "input")) +
+         model_rules(fitted.model->describe());
 }
 
 }  // namespace ledgerwood

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ledgerwood/analysis/supervised/fitted_model.h"
+#include "ledgerwood/io/output_folder.h"
 
 namespace ledgerwood {
 
@@ -13,6 +14,15 @@ struct TrainOptions {
   Decision decision;
 };
 
-FittedModel train(std::span<const std::filesystem::path> files, const TrainOptions& options, const Context& context);
+struct TrainResult {
+  FittedModel fitted;
+  std::string learner;
+};
+
+TrainResult train(std::span<const InputFile> files, const TrainOptions& options, const Context& context);
+
+// model.lw, which refers to the result.
+std::vector<OutputFile> output_files(const TrainResult& result, const Context& context);
+std::string terminal_summary(const TrainResult& result);
 
 }  // namespace ledgerwood

@@ -8,10 +8,34 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <thread>
 
 #include "ledgerwood/base/error.h"
 
 namespace ledgerwood {
+namespace {
+
+// Has `spread` run the body, and then throws the error of the lowest index that failed.
+void with_first_failure(std::size_t count, const std::function<void(std::size_t)>& body, const auto& spread) {
+  std::atomic<std::size_t> first_failed = count;
+  std::exception_ptr failure;
+  std::mutex mutex;
+  spread([&](std::size_t i) {
+    if (i > first_failed.load(std::memory_order_relaxed)) return;
+    try {
+      body(i);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (i < first_failed) {
+        first_failed = i;
+        failure = std::current_exception();
+      }
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace
 
 struct Context::Shared {
   Shared(int count, Observer callbacks) : threads(count), arena(count), observer(std::move(callbacks)) {}
@@ -20,47 +44,54 @@ struct Context::Shared {
   std::uint64_t seed = 0;
   tbb::task_arena arena;
   Observer observer;
+  Workers workers;
   std::mutex mutex;
   std::set<std::string> notices;
 };
 
-Context::Context(int threads, std::uint64_t seed, Observer observer) : random_(seed) {
+Context::Context(int threads, std::uint64_t seed, Observer observer, Workers workers) : random_(seed) {
   const int cores = tbb::info::default_concurrency();
   shared_ = std::make_shared<Shared>(threads > 0 ? std::min(threads, cores) : cores, std::move(observer));
   shared_->seed = seed;
+  shared_->workers = std::move(workers);
 }
 
 int Context::threads() const { return shared_->threads; }
 
 std::uint64_t Context::seed() const { return shared_->seed; }
 
-Context Context::branch(std::uint64_t key) const {
+Context Context::branch(std::uint64_t key) const { return with_random(random_.stream(key)); }
+
+Context Context::with_random(Random random) const {
   Context copy = *this;
-  copy.random_ = random_.stream(key);
+  copy.random_ = random;
   return copy;
 }
+
+const Workers* Context::workers() const { return shared_->workers.run ? &shared_->workers : nullptr; }
 
 void Context::parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) const {
   if (count < 2 || threads() == 1) {
     for (std::size_t i = 0; i < count; ++i) body(i);
     return;
   }
-  std::atomic<std::size_t> first_failed = count;
-  std::exception_ptr failure;
-  const auto guarded = [&](std::size_t i) {
-    if (i > first_failed.load(std::memory_order_relaxed)) return;
-    try {
-      body(i);
-    } catch (...) {
-      const std::scoped_lock lock(shared_->mutex);
-      if (i < first_failed) {
-        first_failed = i;
-        failure = std::current_exception();
-      }
+  with_first_failure(count, body, [&](const auto& guarded) {
+    shared_->arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, guarded); });
+  });
+}
+
+void Context::parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& body) const {
+  if (workers() == nullptr) return parallel_for(count, body);
+  // A thread that waits uses no core, so these are threads of their own.
+  with_first_failure(count, body, [&](const auto& guarded) {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::jthread> waiters(std::min(count, workers()->slots + 1));
+    for (std::jthread& waiter : waiters) {
+      waiter = std::jthread([&] {
+        for (std::size_t i = next++; i < count; i = next++) guarded(i);
+      });
     }
-  };
-  shared_->arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, guarded); });
-  if (failure) std::rethrow_exception(failure);
+  });
 }
 
 void Context::parallel_chunks(std::size_t count, std::size_t chunk,

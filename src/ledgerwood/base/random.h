@@ -24,6 +24,9 @@ class Random {
   // An independent stream for a fold, tree or node. It does not advance this one, so the order of work cannot matter.
   Random stream(std::uint64_t key) const { return Random(mix(mix(state_ + kStep) ^ (key + 1) * kStep)); }
 
+  // A Random made from this continues the same stream.
+  std::uint64_t state() const { return state_; }
+
   std::uint64_t bits() { return mix(state_ += kStep); }
   // In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }

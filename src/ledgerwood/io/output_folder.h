@@ -3,18 +3,21 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <ostream>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "ledgerwood/base/json.h"
+#include "ledgerwood/table/table.h"
 
 namespace ledgerwood {
 
 struct OutputFile {
   std::string name;
   std::function<void(std::ostream&)> write;
+  std::function<std::shared_ptr<const Table>()> table;  // for a CSV file, the table that it spells out
 };
 
 // Bytes that are not UTF-8, as a file's name may have, are replaced.

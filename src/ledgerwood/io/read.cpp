@@ -28,7 +28,10 @@ class Reader {
   Reader(ReadOptions options, Contents& contents, const Context& context)
       : options_(std::move(options)), contents_(contents), context_(context) {}
 
-  void read_path(const fs::path& path) {
+  void read_input(const InputFile& file) {
+    const fs::path& path = file.path;
+    if (file.table) return add({*file.table});
+    if (file.bytes) return read(unpacked({path.string(), *file.bytes, file.bytes}), true);
     std::error_code ignored;
     if (!fs::is_directory(path, ignored)) return read(read_bytes(path), true);
     std::vector<std::string> names;
@@ -115,8 +118,8 @@ class Reader {
 
 }  // namespace
 
-void read_file(const fs::path& file, const ReadOptions& options, Contents& contents, const Context& context) {
-  Reader(options, contents, context).read_path(file);
+void read_file(const InputFile& file, const ReadOptions& options, Contents& contents, const Context& context) {
+  Reader(options, contents, context).read_input(file);
 }
 
 }  // namespace ledgerwood

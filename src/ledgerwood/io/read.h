@@ -1,10 +1,10 @@
 // Reads a file of any supported format, which is told by its contents and not by its name.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "ledgerwood/base/context.h"
+#include "ledgerwood/io/input_file.h"
 #include "ledgerwood/io/read_options.h"
 #include "ledgerwood/table/facts.h"
 #include "ledgerwood/table/table.h"
@@ -23,7 +23,6 @@ struct Contents {
 };
 
 // Adds what the file holds to the contents. A folder or a zip adds each of its data files, and "-" is standard input.
-void read_file(const std::filesystem::path& file, const ReadOptions& options, Contents& contents,
-               const Context& context);
+void read_file(const InputFile& file, const ReadOptions& options, Contents& contents, const Context& context);
 
 }  // namespace ledgerwood

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <fstream>
+#include <spanstream>
 
 #include "ledgerwood/base/error.h"
 
@@ -48,6 +49,27 @@ class ShapeCheck : public nlohmann::json_sax<Json> {
   int depth_ = 0;
 };
 
+Json read_envelope(std::istream& in, std::size_t size, const std::filesystem::path& file) {
+  Header header{.magic = {}};
+  in.read(reinterpret_cast<char*>(&header), sizeof header);
+  if (header.magic != Header().magic) {
+    throw InputError("{}: this is not a Ledgerwood model. Name the model.lw first, then the data.", file.string());
+  }
+  if (in && header.format > kModelFormat) {
+    throw InputError("{}: the model has format {}, and this release reads up to format {}. Upgrade Ledgerwood.",
+                     file.string(), header.format, kModelFormat);
+  }
+  if (!in || header.format == 0 || header.length != size - sizeof header) {
+    refuse_damaged_model(file, "it is cut short, or its header is wrong");
+  }
+  std::vector<std::uint8_t> bytes(header.length);
+  in.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+  if (checksum(bytes) != header.checksum) refuse_damaged_model(file, "its checksum is wrong");
+  ShapeCheck check(bytes.size());
+  if (!Json::sax_parse(bytes, &check, Json::input_format_t::cbor)) refuse_damaged_model(file, "it cannot be parsed");
+  return Json::from_cbor(bytes);
+}
+
 }  // namespace
 
 void write_model_file(const Json& document, std::ostream& out) {
@@ -61,29 +83,17 @@ void refuse_damaged_model(const std::filesystem::path& file, std::string_view pa
   throw InputError("{}: the model file is damaged ({}). Copy it again, or fit the model again.", file.string(), part);
 }
 
+Json read_model_file(const std::filesystem::path& file, std::string_view contents) {
+  std::ispanstream in(contents);
+  return read_envelope(in, contents.size(), file);
+}
+
 Json read_model_file(const std::filesystem::path& file) {
   std::ifstream in(file, std::ios::binary);
   if (!in || !std::filesystem::is_regular_file(file)) {
     throw InputError("{}: cannot open this as a file. Name the model.lw that a fit wrote.", file.string());
   }
-  Header header{.magic = {}};
-  in.read(reinterpret_cast<char*>(&header), sizeof header);
-  if (header.magic != Header().magic) {
-    throw InputError("{}: this is not a Ledgerwood model. Name the model.lw first, then the data.", file.string());
-  }
-  if (in && header.format > kModelFormat) {
-    throw InputError("{}: the model has format {}, and this release reads up to format {}. Upgrade Ledgerwood.",
-                     file.string(), header.format, kModelFormat);
-  }
-  if (!in || header.format == 0 || header.length != std::filesystem::file_size(file) - sizeof header) {
-    refuse_damaged_model(file, "it is cut short, or its header is wrong");
-  }
-  std::vector<std::uint8_t> bytes(header.length);
-  in.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-  if (checksum(bytes) != header.checksum) refuse_damaged_model(file, "its checksum is wrong");
-  ShapeCheck check(bytes.size());
-  if (!Json::sax_parse(bytes, &check, Json::input_format_t::cbor)) refuse_damaged_model(file, "it cannot be parsed");
-  return Json::from_cbor(bytes);
+  return read_envelope(in, std::filesystem::file_size(file), file);
 }
 
 }  // namespace ledgerwood

@@ -144,8 +144,7 @@ TopShare mean_top_share(const Study& study, const Rows& rows, const std::vector<
   return {sum.reviewed, sum.hits, sum.ndcg / periods, sum.precision / periods, sum.recall / periods, sum.auc / periods};
 }
 
-RiskResult assess_risk(std::span<const std::filesystem::path> files, const RiskOptions& options,
-                       const Context& context) {
+RiskResult assess_risk(std::span<const InputFile> files, const RiskOptions& options, const Context& context) {
   const LearnerPtr learner = build_learner(options.study.recipe);
   AccountsOptions reading = options.study.for_reading(Task::event);
   reading.not_items.append_range(options.challengers);

@@ -90,8 +90,7 @@ struct RiskResult {
   Json summary;
 };
 
-RiskResult assess_risk(std::span<const std::filesystem::path> files, const RiskOptions& options,
-                       const Context& context);
+RiskResult assess_risk(std::span<const InputFile> files, const RiskOptions& options, const Context& context);
 
 // The files refer to the result and the context.
 std::vector<OutputFile> output_files(const RiskResult& result, const Context& context);

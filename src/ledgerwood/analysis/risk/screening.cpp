@@ -50,7 +50,7 @@ std::vector<Column> reasons_from_scores(const Accounts& accounts, const std::vec
 
 }  // namespace
 
-Screening screen(std::span<const std::filesystem::path> files, const RiskOptions& options, const Context& context) {
+Screening screen(std::span<const InputFile> files, const RiskOptions& options, const Context& context) {
   if (options.audit || options.compare || !options.challengers.empty() || !options.compare_learners.empty() ||
       !options.groups.empty()) {
     throw InputError(

@@ -13,7 +13,7 @@ struct Screening {
   Json summary;
 };
 
-Screening screen(std::span<const std::filesystem::path> files, const RiskOptions& options, const Context& context);
+Screening screen(std::span<const InputFile> files, const RiskOptions& options, const Context& context);
 
 // The files refer to the result and the context.
 std::vector<OutputFile> output_files(const Screening& result, const Context& context);

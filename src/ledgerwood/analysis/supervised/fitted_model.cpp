@@ -33,8 +33,13 @@ void FittedModel::write(std::ostream& out) const {
   write_model_file(document, out);
 }
 
-FittedModel FittedModel::open(const std::filesystem::path& file) {
-  const Json saved = read_model_file(file);
+Json read_model(const InputFile& file) {
+  return file.in_memory() ? read_model_file(file.path, file.bytes ? *file.bytes : std::string_view())
+                          : read_model_file(file.path);
+}
+
+FittedModel FittedModel::open(const InputFile& file) {
+  const Json saved = read_model(file);
   try {
     FittedModel fitted{Schema::load(saved.at("schema")),
                        saved.at("target"),
@@ -49,9 +54,9 @@ FittedModel FittedModel::open(const std::filesystem::path& file) {
                 "its distributions");
     return fitted;
   } catch (const DamagedModel& error) {
-    refuse_damaged_model(file, error.what());
+    refuse_damaged_model(file.path, error.what());
   } catch (const Json::exception& error) {
-    refuse_damaged_model(file, error.what());
+    refuse_damaged_model(file.path, error.what());
   }
 }
 

@@ -1,7 +1,6 @@
 // Everything in model.lw: how to read a file, the whole fitted pipeline, and how to act on its scores.
 #pragma once
 
-#include <filesystem>
 #include <ostream>
 
 #include "ledgerwood/analysis/supervised/reasons.h"
@@ -15,7 +14,7 @@ struct FittedModel {
   // `training` holds the rows that the model was fitted to.
   static FittedModel of(const Study& study, ModelPtr model, const Dataset& training, Decision decision,
                         const Context& context);
-  static FittedModel open(const std::filesystem::path& file);
+  static FittedModel open(const InputFile& file);
   void write(std::ostream& out) const;
 
   Schema schema;
@@ -29,6 +28,9 @@ struct FittedModel {
   // fits. Neither is exact, so scores have drifted only if they differ from both.
   std::vector<Distribution> score_distributions;
 };
+
+// The document in a model file of any kind.
+Json read_model(const InputFile& file);
 
 void declare_decision(Decision& decision, OptionSet& options);
 

@@ -109,8 +109,7 @@ bool Schema::needs_history() const {
          std::ranges::any_of(inputs, [](const InputSpec& spec) { return spec.change != InputSpec::Change::none; });
 }
 
-Accounts Schema::load_files(std::span<const std::filesystem::path> files, AccountsOptions options,
-                            const Context& context) const {
+Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context) const {
   options.keep_every_row = true;
   options.mapping = mapping;
   options.industry = "none";

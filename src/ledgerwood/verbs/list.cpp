@@ -1,0 +1,76 @@
+// Every verb. An analysis that is a function of files, options and a context needs only its entry in verbs().
+#include <type_traits>
+
+#include "ledgerwood/analysis/inspect.h"
+#include "ledgerwood/analysis/ratios.h"
+#include "ledgerwood/analysis/risk/screening.h"
+#include "ledgerwood/analysis/sample.h"
+#include "ledgerwood/analysis/score.h"
+#include "ledgerwood/analysis/train.h"
+#include "ledgerwood/base/error.h"
+#include "ledgerwood/base/saved.h"
+#include "ledgerwood/model/model_file.h"
+#include "ledgerwood/verbs/verb.h"
+
+namespace ledgerwood {
+namespace {
+
+using Files = std::span<const InputFile>;
+
+// The analysis returns its result, or an Outcome where it has several kinds of result.
+template <class Result, class Options>
+std::function<VerbRunner(OptionSet&)> runs(Result (*analysis)(Files, const Options&, const Context&),
+                                           const Options& defaults = Options()) {
+  return [analysis, defaults](OptionSet& set) -> VerbRunner {
+    const auto options = std::make_shared<Options>(defaults);
+    options->declare(set);
+    return [analysis, options](Files files, const Context& context) {
+      if constexpr (std::is_same_v<Result, Outcome>) {
+        return analysis(files, *options, context);
+      } else {
+        return Outcome::of(analysis(files, *options, context), context);
+      }
+    };
+  };
+}
+
+Outcome run_risk(Files files, const RiskOptions& options, const Context& context) {
+  if (options.study.target.empty()) return Outcome::of(screen(files, options, context), context);
+  return Outcome::of(assess_risk(files, options, context), context);
+}
+
+Outcome run_score(Files files, const ScoreOptions& options, const Context& context) {
+  if (files.size() < 2) throw InputError("Name the model and then the data: ledgerwood score model.lw FILE --out DIR.");
+  try {
+    return Outcome::of(score(FittedModel::open(files.front()), files.subspan(1), options, context), context);
+  } catch (const DamagedModel& error) {
+    refuse_damaged_model(files.front().path, error.what());
+  }
+}
+
+Sample run_sample(Files /*files*/, const SampleOptions& options, const Context& context) {
+  return simulate_accounts(options, context);
+}
+
+}  // namespace
+
+std::span<const Verb> verbs() {
+  static const std::vector<Verb> all{
+      {"distress", "FILE...", "Bankruptcy risk: a validated model, a probability for each firm, and a report.",
+       "ledgerwood distress accounts.csv --target failed --out out/distress", runs(run_risk, RiskOptions(kDistress))},
+      {"fraud", "FILE...", "Statement fraud: a validated model, a review list, and a report.",
+       "ledgerwood fraud accounts.csv --target misstated --out out/fraud", runs(run_risk, RiskOptions(kFraud))},
+      {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
+       "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
+      {"score", "MODEL FILE...", "Apply a saved model to new rows.",
+       "ledgerwood score out/distress/model.lw new_accounts.csv --explain --out out/scores", runs(run_score)},
+      {"sample", "", "Write a simulated panel of company accounts.", "ledgerwood sample --out out/sample",
+       runs(run_sample)},
+      {"inspect", "FILE...", "Show how the files are read, what they hold, and what to run next.",
+       "ledgerwood inspect accounts.xlsx --out out/inspect", runs(inspect)},
+      {"ratios", "FILE...", "Compute trailing items, ratios and classic scores from statements.",
+       "ledgerwood ratios income.csv balance.csv --out out/ratios", runs(compute_ratios)}};
+  return all;
+}
+
+}  // namespace ledgerwood

@@ -1,0 +1,49 @@
+#include "ledgerwood/verbs/verb.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <ranges>
+#include <set>
+
+#include "ledgerwood/base/config.h"
+#include "ledgerwood/base/error.h"
+#include "ledgerwood/base/text.h"
+
+namespace ledgerwood {
+
+std::string Outcome::save(const std::filesystem::path& folder) const {
+  write_outputs(folder, files, inputs);
+  return fmt::format("Wrote {}{}.\n", (folder / files.front().name).string(),
+                     files.size() > 1 ? fmt::format(" and {} beside it", counted(files.size() - 1, "file")) : "");
+}
+
+const Verb& find_verb(std::string_view name) {
+  const auto found = std::ranges::find(verbs(), name, &Verb::name);
+  if (found != verbs().end()) return *found;
+  const std::vector<std::string> names(std::from_range, verbs() | std::views::transform(&Verb::name));
+  throw InputError("There is no verb '{}'.{}", name, suggestion(name, names));
+}
+
+Job::Job(const Verb& verb) : runner_(verb.bind(options_)) {
+  options_.text("out", out_, "The folder to write into.");
+  options_.integer("seed", seed_, 0, std::numeric_limits<int>::max(), "The seed of every random draw.");
+  options_.integer("threads", threads_, 0, 4096, "Threads to use, or 0 for every core. Results do not depend on it.");
+  options_.flag("quiet", quiet_, "Print errors only.");
+}
+
+void Job::configure(const std::filesystem::path& config, const Pairs& given) {
+  if (!config.empty()) apply_config(config, options_, {std::from_range, std::views::keys(given)});
+  for (const auto& [name, value] : given) options_.set(name, value);
+}
+
+Outcome Job::run(std::span<const InputFile> files, Observer observer, Workers workers) const {
+  if (!out_.empty()) check_output_folder(out_);
+  Outcome outcome = runner_(files, Context(threads_, seed_, std::move(observer), std::move(workers)));
+  for (const InputFile& file : files) {
+    if (!file.in_memory()) outcome.inputs.push_back(std::filesystem::absolute(file.path));
+  }
+  return outcome;
+}
+
+}  // namespace ledgerwood
