@@ -1,6 +1,7 @@
 // Every verb. An analysis that is a function of files, options and a context needs only its entry in verbs().
 #include <type_traits>
 
+#include "ledgerwood/analysis/embed/embed.h"
 #include "ledgerwood/analysis/inspect.h"
 #include "ledgerwood/analysis/ratios.h"
 #include "ledgerwood/analysis/risk/screening.h"
@@ -64,6 +65,8 @@ std::span<const Verb> verbs() {
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",
        "ledgerwood score out/distress/model.lw new_accounts.csv --explain --out out/scores", runs(run_score)},
+      {"embed", "FILE...", "Write the tokens and BERT embedding of each distinct text in a column.",
+       "ledgerwood embed firms.csv --text description --out out/embed", runs(embed_texts)},
       {"sample", "", "Write a simulated panel of company accounts.", "ledgerwood sample --out out/sample",
        runs(run_sample)},
       {"inspect", "FILE...", "Show how the files are read, what they hold, and what to run next.",
