@@ -220,15 +220,18 @@ std::vector<double> History::latest_quarter(std::vector<double> flow, Span span)
   return quarter_flows;
 }
 
+std::int32_t usual_public_day(const Panel& panel, std::int32_t end) {
+  return month_end(0, nearest_month(end) + 1 + months_until_public(panel));
+}
+
 std::vector<double> History::public_days(std::span<const double> filed, bool sums_quarters) const {
   if (!panel_.has_time()) return {filed.begin(), filed.end()};
   std::vector<double> own(rows_, kMissing);
-  const int wait = panel_.periods_a_year == 1 ? 4 : 3;
   for (Row row = 0; row < rows_; ++row) {
     if (panel_.end[row] == kNoPeriod) continue;
     // With years alone the period's end is a guess, so a filing may well come before it.
     const bool stated = !filed.empty() && filed[row] > panel_.end[row] - (panel_.years_only ? 365 : 0);
-    own[row] = stated ? filed[row] : month_end(0, nearest_month(panel_.end[row]) + 1 + wait);
+    own[row] = stated ? filed[row] : usual_public_day(panel_, panel_.end[row]);
   }
   std::vector<double> days = own;
   for (const Row row : order_) {

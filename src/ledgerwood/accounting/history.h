@@ -11,6 +11,10 @@
 
 namespace ledgerwood {
 
+// Accounts without a filing date are taken to follow their period by three months, or four in an annual table.
+inline int months_until_public(const Panel& panel) { return panel.periods_a_year == 1 ? 4 : 3; }
+std::int32_t usual_public_day(const Panel& panel, std::int32_t end);
+
 class History {
  public:
   // Only the `trusted` rows, one a firm and period, serve as other rows' past. Empty means all.
@@ -24,8 +28,7 @@ class History {
   // The flow in each row's own quarter, for the spans quarter and year_to_date.
   std::vector<double> latest_quarter(std::vector<double> flow, Span span) const;
 
-  // The day by which each row, and the earlier rows that its figures draw on, had been filed. A row without a
-  // filing date is taken to follow its period by three months, or four in an annual table.
+  // The day by which each row, and the earlier rows that its figures draw on, had been filed.
   std::vector<double> public_days(std::span<const double> filed, bool sums_quarters) const;
 
  private:

@@ -186,6 +186,7 @@ void keep_rows(Accounts& accounts, const Rows& rows) {
   accounts.panel = accounts.panel.take(rows);
   accounts.figures.keep(rows);
   accounts.row = take(accounts.row, rows);
+  accounts.in_sample = take(accounts.in_sample, rows);
 }
 
 std::vector<Column> key_columns(const Panel& panel) {
@@ -229,7 +230,13 @@ Accounts accounts_of(Table read, const AccountsOptions& options, const Context& 
   if (!options.keep_every_row) keep_rows(accounts, distinct_rows(table, accounts.panel, options, context));
   if (accounts.row.empty())
     throw InputError("{}: no row has both a firm and a period. Check --id and --time.", table.source);
-  keep_rows(accounts, add_figures(accounts, options, context));
+  const Rows sample = add_figures(accounts, options, context);
+  if (options.keep_unsampled) {
+    accounts.in_sample.resize(table.rows());
+    for (const Row row : sample) accounts.in_sample[row] = true;
+  } else {
+    keep_rows(accounts, sample);
+  }
 
   std::erase_if(table.columns, [&](const Column& column) { return std::ranges::contains(dropped, column.name); });
   if (table.columns.empty()) throw InputError("{}: --drop leaves no column.", table.source);

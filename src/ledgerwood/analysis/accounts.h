@@ -43,6 +43,8 @@ struct AccountsOptions {
   std::vector<std::string> only_figures;  // empty for all
   // For scoring: no row is collapsed or set aside, so some may have no place in the panel (Panel::placed).
   bool keep_every_row = false;
+  // The rows that --where and --min-periods leave out stay, as others' past and future; see Accounts::in_sample.
+  bool keep_unsampled = false;
 };
 
 struct Accounts {
@@ -57,7 +59,8 @@ struct Accounts {
   Mapping mapping;  // empty where no statement items were recognised
   // A value for each row of the table. Rows that --where leaves out still serve as the others' history.
   Figures figures;
-  Rows identity_breaks;  // as in `row`: where assets differ from liabilities plus equity
+  std::vector<bool> in_sample;  // by row; empty unless the options keep unsampled rows
+  Rows identity_breaks;         // as in `row`: where assets differ from liabilities plus equity
 };
 
 // Whatever is set aside or unread goes to the context as a notice.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ledgerwood/evaluate/blender.h"
+#include "ledgerwood/evaluate/intervals.h"
 #include "ledgerwood/learn/boosting.h"
 #include "ledgerwood/learn/forest.h"
 #include "ledgerwood/learn/linear.h"
@@ -87,6 +87,27 @@ class Thinned : public Learner {
   LearnerPtr learner_;
 };
 
+// Least squares follows outliers. With both tails pulled in alike, it comes near the median instead.
+Dataset with_tails_pulled_in(Dataset data) {
+  const double low = quantile(data.target, 0.05);
+  const double high = quantile(data.target, 0.95);
+  if (low < high)
+    std::ranges::transform(data.target, data.target.begin(), [&](double y) { return std::clamp(y, low, high); });
+  return data;
+}
+
+class TailsPulledIn : public Learner {
+ public:
+  explicit TailsPulledIn(LearnerPtr learner) : learner_(std::move(learner)) {}
+
+  ModelPtr fit(const Dataset& data, const Context& context) const override {
+    return learner_->fit(with_tails_pulled_in(data), context);
+  }
+
+ private:
+  LearnerPtr learner_;
+};
+
 // The first look stops early, so that its residuals still hold what the inputs alone cannot say.
 Scouting scout(const Dataset& data, bool first_look, const Context& context) {
   const BoostingOptions options{.n_estimators = first_look ? 30 : 150,
@@ -110,8 +131,8 @@ Preparation ratio_search(int keep) {
     const ClassSizes sizes(data);
     const Chances chances = sizes.thinned(10);
     const double shrink = std::min(1.0, kSearchRows / sizes.rows_after(chances));
-    return fit_ratio_search(thin(data, {chances[0] * shrink, chances[1] * shrink}, context.random()), search,
-                            context.branch(0));
+    const Dataset sample = thin(data, {chances[0] * shrink, chances[1] * shrink}, context.random());
+    return fit_ratio_search(data.classes == 0 ? with_tails_pulled_in(sample) : sample, search, context.branch(0));
   };
 }
 
@@ -119,6 +140,7 @@ Preparation ratio_search(int keep) {
 
 void AutoOptions::declare(OptionSet& options) {
   options.choice("effort", effort, kEfforts, "How much time to trade for accuracy. --effort sets it too.");
+  options.choice("aim", aim, {"median", "mean"}, "What the prediction of a number stands for.");
   options.flag("ratio_search", ratio_search, "Look for ratios of the inputs.");
   options.integer("n_estimators", n_estimators, 0, 100'000,
                   "Trees in each booster and in the forest, or 0 to follow the effort.");
@@ -127,7 +149,7 @@ void AutoOptions::declare(OptionSet& options) {
   options.number("learning_rate", learning_rate, 1e-6, 1, "The boosters' rate. If not given, it follows their trees.");
 }
 
-ModelPtr AutoLearner::fit(const Dataset& data, const Context& context) const {
+HeldOutFit AutoLearner::fit_and_hold_out(const Dataset& data, const Context& context) const {
   const Budget budget = kBudgets[std::to_underlying(options_.effort)];
   const ClassSizes sizes(data);
   const Chances chances = sizes.thinned(budget.others_per_event);
@@ -141,12 +163,19 @@ ModelPtr AutoLearner::fit(const Dataset& data, const Context& context) const {
       .n_estimators = rounds,
       .learning_rate = rate,
       .growth = {.rules = {.l2 = 3}, .max_depth = options_.max_depth > 0 ? options_.max_depth : 5 + levels}};
-  if (data.classes > 2) return Boosting(sharp).fit(data, context);
+  if (data.classes > 2) return {Boosting(sharp).fit(data, context)};
+  const bool for_median = data.classes == 0 && options_.aim == Aim::median;
+  if (for_median) {
+    sharp.loss = LossKind::absolute;
+    sharp.growth.rules.min_leaf_weight = std::clamp(sizes.events / 25, 1.0, 20.0);
+  }
   BoostingOptions calm = sharp;
-  calm.growth = {.rules = {.l2 = 50}, .max_depth = std::min(sharp.growth.max_depth, 3 + levels), .random_cuts = true};
+  calm.growth = {.rules = {.l2 = 50, .min_leaf_weight = sharp.growth.rules.min_leaf_weight},
+                 .max_depth = std::min(sharp.growth.max_depth, 3 + levels),
+                 .random_cuts = true};
   calm.colsample_bytree = std::clamp(5.0 / static_cast<double>(data.inputs.columns.size()), 0.2, 1.0);
   // Symmetric trees overfit the found ratios less, but they cannot split on categories or search under a constraint.
-  if (!data.inputs.constrained() && std::ranges::none_of(data.inputs.columns, &Input::is_category)) {
+  if (!for_median && !data.inputs.constrained() && std::ranges::none_of(data.inputs.columns, &Input::is_category)) {
     sharp.tree_method = BoostingOptions::TreeMethod::symmetric;
     sharp.growth.rules.min_leaf_weight = 0;
   }
@@ -166,7 +195,24 @@ ModelPtr AutoLearner::fit(const Dataset& data, const Context& context) const {
       {"forest", std::make_shared<Thinned>(chances, false, std::make_shared<Forest>(forest))},
       {"linear model on ranks",
        recent(std::make_shared<Pipeline>(std::vector<Preparation>{fit_rank_scale}, std::make_shared<Linear>()))}};
-  return Blender(std::move(members), budget.folds).fit(data, context);
+  if (for_median) {
+    for (Blender::Member& member : std::span(members).last(2))
+      member.learner = std::make_shared<TailsPulledIn>(member.learner);
+  }
+  return Blender(std::move(members), budget.folds, options_.aim).fit_and_hold_out(data, context);
+}
+
+LearnerPtr spread_learner(double coverage) {
+  return std::make_shared<Boosting>(BoostingOptions{.loss = LossKind::quantile,
+                                                    .alpha = std::min(coverage, 0.9),
+                                                    .n_estimators = 100,
+                                                    .learning_rate = 0.07,
+                                                    .growth = {.rules = {.min_leaf_weight = 40}, .max_depth = 3},
+                                                    .max_bins = 32});
+}
+
+LearnerPtr with_default_intervals(LearnerPtr learner, double coverage) {
+  return std::make_shared<WithIntervals>(std::move(learner), spread_learner(coverage));
 }
 
 }  // namespace ledgerwood

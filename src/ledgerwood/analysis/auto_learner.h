@@ -8,7 +8,7 @@
 // Inner folds decide the weights, and only the size of the data decides the rest.
 #pragma once
 
-#include "ledgerwood/model/model.h"
+#include "ledgerwood/evaluate/blender.h"
 
 namespace ledgerwood {
 
@@ -19,6 +19,7 @@ struct AutoOptions {
   void declare(OptionSet& options);
 
   Effort effort = Effort::standard;
+  Aim aim = Aim::median;
   bool ratio_search = true;
   int n_estimators = 0;
   int max_depth = 0;
@@ -29,11 +30,19 @@ class AutoLearner : public Learner {
  public:
   void declare(OptionSet& options) override { options_.declare(options); }
   // With more than two classes it is the sharp booster alone, without found ratios.
-  ModelPtr fit(const Dataset& data, const Context& context) const override;
+  ModelPtr fit(const Dataset& data, const Context& context) const override {
+    return fit_and_hold_out(data, context).model;
+  }
+  HeldOutFit fit_and_hold_out(const Dataset& data, const Context& context) const override;
   bool calibrates() const override { return true; }
 
  private:
   AutoOptions options_;
 };
+
+// Gives a learner of numbers conformal intervals, which are sharpest at about this coverage.
+LearnerPtr with_default_intervals(LearnerPtr learner, double coverage);
+// What learns the size of the errors there.
+LearnerPtr spread_learner(double coverage);
 
 }  // namespace ledgerwood

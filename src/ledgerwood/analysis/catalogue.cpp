@@ -11,6 +11,7 @@
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/base/text.h"
+#include "ledgerwood/evaluate/intervals.h"
 #include "ledgerwood/evaluate/stack.h"
 #include "ledgerwood/learn/boosting.h"
 #include "ledgerwood/learn/discriminant.h"
@@ -86,11 +87,17 @@ const std::vector<LearnerEntry> kLearners = {
 };
 
 const std::map<std::string, ModelPtr (*)(const Json&, const Loader&)> kModels = {
-    {"blend", load_blend},       {"fractional_tree", load_fractional_tree},
-    {"linear", load_linear},     {"naive_bayes", load_naive_bayes},
-    {"nearest", load_nearest},   {"network", load_network},
-    {"pipeline", load_pipeline}, {"shifted_odds", load_shifted_odds},
-    {"stack", load_stack},       {"svm", load_svm},
+    {"blend", load_blend},
+    {"fractional_tree", load_fractional_tree},
+    {"intervals", load_intervals},
+    {"linear", load_linear},
+    {"naive_bayes", load_naive_bayes},
+    {"nearest", load_nearest},
+    {"network", load_network},
+    {"pipeline", load_pipeline},
+    {"shifted_odds", load_shifted_odds},
+    {"stack", load_stack},
+    {"svm", load_svm},
     {"trees", load_trees},
 };
 

@@ -66,7 +66,7 @@ Table explain(const FittedModel& fitted, const Inputs& inputs, const std::vector
     if (outputs > 1) {
       classes.resize(table.rows(), fitted.classes[output]);
     } else {
-      Reasons reasons(inputs.rows);
+      Reasons reasons(inputs.rows, fitted.model->unit());
       reasons.record(all_rows(inputs.rows), explanation, fitted.typical);
       predictions.columns.append_range(reasons.columns());
     }

@@ -38,7 +38,7 @@ class Ranking {
     }
   }
 
-  Assessment::Values measure(std::span<const int> counts, Decision decision) const {
+  std::vector<double> measure(std::span<const int> counts, Decision decision) const {
     double events = 0;
     double rows = 0;
     double predicted = 0;
@@ -69,20 +69,20 @@ class Ranking {
       widest = std::max(widest, std::abs(caught * others - alarms * events));
       if (score > threshold) at = {caught, events - caught, alarms, others - alarms};
     });
-    Assessment::Values values{pairs / (events * others),
-                              precisions / events,
-                              widest / (events * others),
-                              events / rows,
-                              predicted / rows,
-                              squared / rows,
-                              log_loss / rows,
-                              (at.caught + at.cleared) / rows,
-                              at.caught / (at.caught + at.false_alarms),
-                              at.caught / events,
-                              2 * at.caught / (events + at.caught + at.false_alarms),
-                              at.missed / events,
-                              at.false_alarms / others,
-                              at.cost(decision.cost_ratio)};
+    std::vector<double> values{pairs / (events * others),
+                               precisions / events,
+                               widest / (events * others),
+                               events / rows,
+                               predicted / rows,
+                               squared / rows,
+                               log_loss / rows,
+                               (at.caught + at.cleared) / rows,
+                               at.caught / (at.caught + at.false_alarms),
+                               at.caught / events,
+                               2 * at.caught / (events + at.caught + at.false_alarms),
+                               at.missed / events,
+                               at.false_alarms / others,
+                               at.cost(decision.cost_ratio)};
     if (!probabilities_)
       std::fill(values.begin() + std::to_underlying(Metric::mean_probability), values.end(), kMissing);
     return values;
@@ -99,14 +99,6 @@ class Ranking {
   std::vector<Entry> entries_;
   bool probabilities_;
 };
-
-Estimate estimate(std::vector<double> series) {
-  if (series.empty() || std::isnan(series.front())) return {};
-  const double value = series.front();
-  series.erase(series.begin());
-  std::erase_if(series, [](double draw) { return std::isnan(draw); });
-  return {value, quantile(series, 0.025), quantile(series, 0.975)};
-}
 
 }  // namespace
 
@@ -142,30 +134,10 @@ double roc_auc(std::span<const double> scores, std::span<const double> outcomes)
   return Ranking(scores, outcomes, {}, false).measure({}, {})[std::to_underlying(Metric::auc)];
 }
 
-Assessment::Assessment(const Scored& scored, Decision decision, const Context& context, int draws)
-    : values_(draws + 1) {
+Assessment::Assessment(const Scored& scored, Decision decision, const Context& context, int draws) {
   const Ranking ranking(scored);
-  context.parallel_for(values_.size(), [&](std::size_t draw) {
-    std::vector<int> counts(draw == 0 ? 0 : scored.unit_count);
-    Random random = context.random().stream(draw);
-    for (std::size_t i = 0; i < counts.size(); ++i) ++counts[random.below(counts.size())];
-    values_[draw] = ranking.measure(counts, decision);
-  });
-}
-
-std::vector<double> Assessment::series(Metric metric) const {
-  std::vector<double> series(values_.size());
-  std::ranges::transform(values_, series.begin(),
-                         [&](const Values& values) { return values[std::to_underlying(metric)]; });
-  return series;
-}
-
-Estimate Assessment::operator[](Metric metric) const { return estimate(series(metric)); }
-
-Estimate Assessment::gain_over(const Assessment& rival, Metric metric) const {
-  std::vector<double> gains = series(metric);
-  std::ranges::transform(gains, rival.series(metric), gains.begin(), std::minus());
-  return estimate(std::move(gains));
+  draws_ = Bootstrap(scored.unit_count, draws, context,
+                     [&](std::span<const int> counts) { return ranking.measure(counts, decision); });
 }
 
 TopShare top_share(const Scored& scored, double share) {

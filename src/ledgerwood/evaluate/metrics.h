@@ -4,10 +4,10 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "ledgerwood/base/context.h"
-#include "ledgerwood/base/rows.h"
+#include "ledgerwood/evaluate/bootstrap.h"
 
 namespace ledgerwood {
 
@@ -74,28 +74,19 @@ std::vector<OperatingPoint> operating_points(const Scored& scored);
 // Ties count half. NaN unless both outcomes occur.
 double roc_auc(std::span<const double> scores, std::span<const double> outcomes);
 
-// A value and its 95% interval. NaN where a metric is undefined.
-struct Estimate {
-  double value = kMissing;
-  double low = kMissing;
-  double high = kMissing;
-};
-
 class Assessment {
  public:
   Assessment() = default;
   Assessment(const Scored& scored, Decision decision, const Context& context, int draws = 500);
 
-  Estimate operator[](Metric metric) const;
+  Estimate operator[](Metric metric) const { return draws_[std::to_underlying(metric)]; }
   // This less a rival's on the same rows. Both must come from the same context, so that their draws are paired.
-  Estimate gain_over(const Assessment& rival, Metric metric) const;
-
-  using Values = std::array<double, kMetricNames.size()>;
+  Estimate gain_over(const Assessment& rival, Metric metric) const {
+    return draws_.less(rival.draws_, std::to_underlying(metric));
+  }
 
  private:
-  std::vector<double> series(Metric metric) const;
-
-  std::vector<Values> values_;  // of the rows themselves, and then of each draw
+  Bootstrap draws_;
 };
 
 // Events among the highest scores of one period (Bao, Ke, Li, Yu and Zhang, 2020). Ties share their places.

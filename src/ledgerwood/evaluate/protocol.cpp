@@ -46,6 +46,10 @@ class Planner {
       Dataset labels = labels_of(trial.train);
       for (const Row place : trial.not_yet_known) labels.target[place] = 0;
       if (scarcest_class_firms(labels) >= 2) continue;
+      if (data_.classes == 0) {
+        throw InputError("{}: the training rows for {} hold fewer than two {}. Choose another split, or add data.",
+                         table_.source, trial.name, unit_noun());
+      }
       throw InputError("{}: the training rows for {} hold {} in {}, and each outcome needs at least two {}. {}",
                        table_.source, trial.name, counted(std::ranges::count(labels.target, 1.0), "event"),
                        counted(trial.train.size(), "row"), unit_noun(),
@@ -55,6 +59,10 @@ class Planner {
     }
     Rows tested;
     for (const Trial& trial : protocol.trials) tested.append_range(trial.test);
+    if (data_.classes == 0) {
+      if (std::ranges::any_of(tested, [&](Row row) { return !std::isnan(data_.target[row]); })) return;
+      throw InputError("{}: no row held out has an outcome, so no model can be judged. Hold out more.", table_.source);
+    }
     if (count_of(1, tested) == 0 || count_of(0, tested) == 0) {
       throw InputError(
           "{}: the rows held out do not include both outcomes, so no model can be judged on them. Hold out more.",
@@ -85,13 +93,14 @@ class Planner {
   Protocol folds() const {
     const Dataset labels = labels_of(labelled_);
     if (const std::size_t scarcest = scarcest_class_firms(labels); std::cmp_less(scarcest, options_.folds)) {
-      throw InputError("{}: only {} {} have the rarer outcome, which is too few for {} folds. {}", table_.source,
-                       scarcest, unit_noun(), options_.folds,
+      throw InputError("{}: only {} {} have {}, which is too few for {} folds. {}", table_.source, scarcest,
+                       unit_noun(), data_.classes == 0 ? "an outcome" : "the rarer outcome", options_.folds,
                        scarcest >= 3 ? fmt::format("Use --folds {}, or add data.", scarcest) : "Add data.");
     }
-    Protocol protocol{panel_.has_firms() ? "firm_folds" : "folds",
-                      fmt::format("{} random folds of {}, each with the same share of events.", options_.folds,
-                                  panel_.has_firms() ? "whole firms" : "rows")};
+    Protocol protocol{
+        panel_.has_firms() ? "firm_folds" : "folds",
+        fmt::format("{} random folds of {}{}.", options_.folds, panel_.has_firms() ? "whole firms" : "rows",
+                    data_.classes == 0 ? "" : ", each with the same share of events")};
     for (const Fold& fold : random_folds(labels, options_.folds, context_.random())) {
       protocol.trials.push_back(trial_of(fmt::format("fold {}", protocol.trials.size() + 1), fold));
     }
@@ -201,13 +210,14 @@ class Planner {
       const Trial trial = window(period, period);
       const std::size_t events = count_of(1, trial.train) - trial.not_yet_known.size();
       if (trial.train.size() >= kLeastRows &&
-          static_cast<double>(std::min(events, trial.train.size() - events)) >= wanted)
+          (data_.classes == 0 || static_cast<double>(std::min(events, trial.train.size() - events)) >= wanted))
         return period;
     }
     throw InputError(
-        "{}: no period in column '{}' has {} rows and {:.0f} known events before it, so the walk forward cannot start. "
+        "{}: no period in column '{}' has {} rows{} before it, so the walk forward cannot start. "
         "Choose a start with --test-from, or use --time none for random folds.",
-        table_.source, panel_.time_column, kLeastRows, std::ceil(wanted));
+        table_.source, panel_.time_column, kLeastRows,
+        data_.classes == 0 ? "" : fmt::format(" and {:.0f} known events", std::ceil(wanted)));
   }
 
   Protocol walk_forward() const {
@@ -251,6 +261,15 @@ void ProtocolOptions::declare(OptionSet& options) {
   options.integer("refit_every", refit_every, 1, 1000, "Periods between refits when walking forward.");
   options.integer("label_gap", label_gap, 0, 600, "Months before a row's label is known, and so may train.");
   options.text("announced", announced, "A column of the dates on which events became known. It replaces --label-gap.");
+}
+
+Json Protocol::to_json() const {
+  Json json = {{"kind", kind}, {"description", description}, {"out_of_time", out_of_time}};
+  for (const Trial& trial : trials) {
+    json["trials"].push_back(
+        {{"name", trial.name}, {"training_rows", trial.train.size()}, {"tested_rows", trial.test.size()}});
+  }
+  return json;
 }
 
 Rows labelled_rows(const Dataset& data) {

@@ -38,10 +38,12 @@ struct Protocol {
   std::string description;  // in a sentence or two, for the report
   bool out_of_time = false;
   std::vector<Trial> trials;
+
+  Json to_json() const;
 };
 
 // The data, panel and table have the same rows; a NaN target is a blank label. Throws an InputError if a trial would
-// have too few events to learn from.
+// have too few events or firms to learn from.
 Protocol plan_validation(const Dataset& data, const Panel& panel, const Table& table, const ProtocolOptions& options,
                          const Context& context);
 

@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <numbers>
+#include <numeric>
 
 #include "ledgerwood/base/rows.h"
 
@@ -18,6 +19,11 @@ double between(std::vector<double>& values, std::size_t place, double share) {
 }
 
 }  // namespace
+
+std::vector<double> present_values(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values;
+}
 
 double mean(std::span<const double> values, std::span<const double> weights) {
   double sum = 0;
@@ -52,19 +58,24 @@ double pinball_minimiser(std::vector<double> values, std::span<const double> wei
     const double wanted = level * static_cast<double>(values.size());
     return between(values, std::max(1.0, std::ceil(wanted)) - 1, wanted == std::ceil(wanted) ? 0.5 : 0);
   }
-  Rows order = all_rows(values.size());
-  std::ranges::sort(order, {}, [&](Row i) { return values[i]; });
+  // Halves the candidates until one is left, so the work is linear in them.
+  std::vector<std::pair<double, double>> weighed(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) weighed[i] = {values[i], weights[i]};
   double wanted = level * std::reduce(weights.begin(), weights.end());
-  for (std::size_t i = 0; i + 1 < order.size(); ++i) {
-    wanted -= weights[order[i]];
-    if (wanted <= 0) return std::lerp(values[order[i]], values[order[i + 1]], wanted == 0 ? 0.5 : 0);
+  auto first = weighed.begin();
+  for (auto last = weighed.end(); last - first > 1;) {
+    const auto middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, [](const auto& a, const auto& b) { return a.first < b.first; });
+    const double below = std::accumulate(first, middle, 0.0, [](double sum, const auto& a) { return sum + a.second; });
+    if (below == wanted) return std::midpoint(std::max_element(first, middle)->first, middle->first);
+    (below > wanted ? last : first) = middle;
+    if (below < wanted) wanted -= below;
   }
-  return values[order.back()];
+  return first->first;
 }
 
 std::vector<double> percentile_ranks(const std::vector<double>& values) {
-  std::vector<double> sorted = values;
-  std::erase_if(sorted, [](double value) { return std::isnan(value); });
+  std::vector<double> sorted = present_values(values);
   std::ranges::sort(sorted);
   std::vector<double> ranks = values;
   for (double& rank : ranks) {

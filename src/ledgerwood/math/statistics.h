@@ -6,6 +6,9 @@
 
 namespace ledgerwood {
 
+// Those that are not NaN.
+std::vector<double> present_values(std::vector<double> values);
+
 // Empty weights mean equal ones. NaN if there are no values.
 double mean(std::span<const double> values, std::span<const double> weights = {});
 // Subtracts the mean and divides by the standard deviation, or by 1 if the values are all alike. Returns both.

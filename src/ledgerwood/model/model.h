@@ -22,6 +22,11 @@ struct Explanation {
   std::vector<std::vector<double>> contributions;
 };
 
+struct PredictionBand {
+  std::vector<double> lower;
+  std::vector<double> upper;
+};
+
 class Model {
  public:
   virtual ~Model() = default;
@@ -32,6 +37,10 @@ class Model {
   // Each output in turn, with one value a row.
   virtual std::vector<double> raw_scores(const Inputs& inputs, const Context& context) const = 0;
   virtual Explanation explain(const Inputs& inputs, int output, const Context& context) const = 0;
+  // Intervals that should hold that share of the outcomes. Empty if the model has none.
+  virtual PredictionBand band(const Inputs& /*inputs*/, double /*coverage*/, const Context& /*context*/) const {
+    return {};
+  }
   // An object whose "kind" names the class that loads it.
   virtual Json save() const = 0;
   // What a reader of the report would want to know of the fit, such as coefficients. Null if nothing.
@@ -47,6 +56,11 @@ std::vector<double> predictions_from(std::vector<double> raw_scores, ScoreUnit u
 // The "unit" of a saved model.
 ScoreUnit load_unit(const Json& saved);
 
+struct HeldOutFit {
+  ModelPtr model;
+  std::vector<double> scores;  // each training row's raw score from inner fits that left it out; may be empty
+};
+
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -55,6 +69,10 @@ class Learner {
   virtual void declare(OptionSet& /*options*/) {}
   // Safe to call from several threads at once.
   virtual ModelPtr fit(const Dataset& data, const Context& context) const = 0;
+  // What fit() gives, with the held-out scores of a learner that makes them anyway.
+  virtual HeldOutFit fit_and_hold_out(const Dataset& data, const Context& context) const {
+    return {fit(data, context)};
+  }
   // What fit() would give with each of these values of n_estimators, none above its own, from one fit.
   // Empty if it cannot.
   virtual std::vector<ModelPtr> fit_stages(const Dataset& /*data*/, std::span<const int> /*counts*/,

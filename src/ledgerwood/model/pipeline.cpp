@@ -18,9 +18,10 @@ class PipelineModel : public Model {
   int outputs() const override { return model_->outputs(); }
 
   std::vector<double> raw_scores(const Inputs& inputs, const Context& context) const override {
-    Inputs prepared = inputs;
-    for (const TransformPtr& transform : transforms_) prepared = transform->apply(prepared, context);
-    return model_->raw_scores(prepared, context);
+    return model_->raw_scores(prepared(inputs, context), context);
+  }
+  PredictionBand band(const Inputs& inputs, double coverage, const Context& context) const override {
+    return model_->band(prepared(inputs, context), coverage, context);
   }
 
   Explanation explain(const Inputs& inputs, int output, const Context& context) const override {
@@ -51,6 +52,11 @@ class PipelineModel : public Model {
   }
 
  private:
+  Inputs prepared(Inputs inputs, const Context& context) const {
+    for (const TransformPtr& transform : transforms_) inputs = transform->apply(inputs, context);
+    return inputs;
+  }
+
   std::vector<TransformPtr> transforms_;
   ModelPtr model_;
 };
@@ -100,8 +106,14 @@ std::shared_ptr<const Pipeline::Prepared> Pipeline::prepare(const Dataset& data,
 }
 
 ModelPtr Pipeline::fit(const Dataset& data, const Context& context) const {
+  return fit_and_hold_out(data, context).model;
+}
+
+HeldOutFit Pipeline::fit_and_hold_out(const Dataset& data, const Context& context) const {
   const std::shared_ptr<const Prepared> prepared = prepare(data, context);
-  return pipeline_of(prepared->transforms, learner_->fit(prepared->rows, context.branch(0)));
+  HeldOutFit fitted = learner_->fit_and_hold_out(prepared->rows, context.branch(0));
+  if (prepared->rows.rows() != data.rows()) fitted.scores.clear();
+  return {pipeline_of(prepared->transforms, fitted.model), std::move(fitted.scores)};
 }
 
 std::vector<ModelPtr> Pipeline::fit_stages(const Dataset& data, std::span<const int> counts,

@@ -13,6 +13,7 @@ class Pipeline : public Learner {
 
   void declare(OptionSet& options) override { learner_->declare(options); }
   ModelPtr fit(const Dataset& data, const Context& context) const override;
+  HeldOutFit fit_and_hold_out(const Dataset& data, const Context& context) const override;
   std::vector<ModelPtr> fit_stages(const Dataset& data, std::span<const int> counts,
                                    const Context& context) const override;
   double stopping_share() const override { return learner_->stopping_share(); }

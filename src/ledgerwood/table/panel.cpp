@@ -46,6 +46,32 @@ void set_ends(Panel& panel, const Column& periods) {
 
 std::int32_t period_number(Day end, int periods_a_year) { return nearest_quarter(end) / (4 / periods_a_year); }
 
+std::vector<std::int32_t> match_earlier(const Panel& panel, int months, std::span<const Row> rows,
+                                        std::span<const Row> candidates) {
+  const std::vector<std::int32_t>& firm = panel.firm;
+  const std::vector<std::int32_t>& end = panel.end;
+  std::vector<std::int32_t> found(std::max(firm.size(), end.size()), -1);
+  if (firm.empty() || end.empty()) return found;
+  const auto days = static_cast<Day>(std::lround(months * kDaysAMonth));
+  std::size_t first = 0;
+  for (const Row row : rows) {
+    const Day wanted = end[row] - days;
+    const auto before = [&](Row other) {
+      return std::pair(firm[other], end[other]) < std::pair(firm[row], wanted - kDaysOfSlack);
+    };
+    while (first < candidates.size() && before(candidates[first])) ++first;
+    int nearest = kDaysOfSlack + 1;
+    for (std::size_t i = first; i < candidates.size() && firm[candidates[i]] == firm[row]; ++i) {
+      const int off = end[candidates[i]] - wanted;
+      if (off >= nearest) break;
+      if (std::abs(off) == nearest) continue;
+      nearest = std::abs(off);
+      found[row] = static_cast<std::int32_t>(candidates[i]);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Panel Panel::of(const Column* firms, const Column* periods) {
@@ -130,33 +156,16 @@ std::int32_t Panel::parse_period(std::string_view text, std::string_view asked_b
   return period_number(meant->day, periods_a_year);
 }
 
-std::vector<std::int32_t> Panel::lagged_rows(int years) const {
+std::vector<std::int32_t> Panel::lagged_rows(int years) const { return rows_months_earlier(12 * years); }
+
+std::vector<std::int32_t> Panel::rows_months_earlier(int months) const {
   const Rows rows = order();
-  return lagged_rows(years, rows, rows);
+  return match_earlier(*this, months, rows, rows);
 }
 
 std::vector<std::int32_t> Panel::lagged_rows(int years, std::span<const Row> rows,
                                              std::span<const Row> candidates) const {
-  std::vector<std::int32_t> found(std::max(firm.size(), end.size()), -1);
-  if (firm.empty() || end.empty()) return found;
-  const auto days = static_cast<Day>(std::lround(12 * years * kDaysAMonth));
-  std::size_t first = 0;
-  for (const Row row : rows) {
-    const Day wanted = end[row] - days;
-    const auto before = [&](Row other) {
-      return std::pair(firm[other], end[other]) < std::pair(firm[row], wanted - kDaysOfSlack);
-    };
-    while (first < candidates.size() && before(candidates[first])) ++first;
-    int nearest = kDaysOfSlack + 1;
-    for (std::size_t i = first; i < candidates.size() && firm[candidates[i]] == firm[row]; ++i) {
-      const int off = end[candidates[i]] - wanted;
-      if (off >= nearest) break;
-      if (std::abs(off) == nearest) continue;
-      nearest = std::abs(off);
-      found[row] = static_cast<std::int32_t>(candidates[i]);
-    }
-  }
-  return found;
+  return match_earlier(*this, 12 * years, rows, candidates);
 }
 
 }  // namespace ledgerwood

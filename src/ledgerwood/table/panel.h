@@ -38,6 +38,8 @@ struct Panel {
   // For each row, the same firm's row that many years earlier, matched by date; -1 where there is none.
   // Negative years look ahead.
   std::vector<std::int32_t> lagged_rows(int years) const;
+  // The same, in months.
+  std::vector<std::int32_t> rows_months_earlier(int months) const;
   // As lagged_rows, for some rows and among some candidates, both in the order of order().
   std::vector<std::int32_t> lagged_rows(int years, std::span<const Row> rows, std::span<const Row> candidates) const;
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "ledgerwood/analysis/risk/risk.h"
-#include "ledgerwood/report/page.h"
+#include "ledgerwood/analysis/supervised/listing.h"
+#include "ledgerwood/analysis/supervised/report_parts.h"
 
 namespace ledgerwood {
 
@@ -29,11 +30,7 @@ std::vector<ClassicScore> classic_risk_scores(const Accounts& accounts, RiskKind
 
 // Each firm's latest row within a year of the last, or every row without periods, riskiest first.
 Table review_list(const Accounts& accounts, const Table& by_row);
-// The rows that have a prediction, in the order of the file.
-Table in_file_order(const Table& by_row);
 
-// "0.946 (0.931 to 0.958)".
-std::string with_interval(Estimate estimate);
 Json risk_summary(const RiskResult& result, const Context& context);
 // The answer first, and whether it is a warning.
 std::pair<std::vector<std::string>, bool> risk_verdict(const RiskResult& result);
@@ -44,7 +41,6 @@ std::vector<Chart> ranking_charts(const RiskResult& result);
 Chart calibration_chart(const RiskResult& result);
 Chart cost_chart(const RiskResult& result);
 Chart confusion_chart(const RiskResult& result);
-Section drivers_section(const RiskResult& result);
 Section profile_section(const RiskResult& result);
 
 }  // namespace ledgerwood

@@ -1,7 +1,6 @@
 // The rows of a risk analysis, as its files and its report list them.
 #include <ranges>
 
-#include "ledgerwood/accounting/bookkeeping.h"
 #include "ledgerwood/analysis/risk/parts.h"
 #include "ledgerwood/report/format.h"
 
@@ -10,46 +9,13 @@ namespace {
 
 constexpr std::size_t kReportRows = 50;
 
-Rows predicted_rows(const Table& by_row) {
-  const Column& prediction = *by_row.find("prediction");
-  return rows_where(by_row.rows(), [&](Row row) { return !prediction.missing(row); });
-}
-
 }  // namespace
 
-Table in_file_order(const Table& by_row) {
-  Rows rows = predicted_rows(by_row);
-  std::ranges::sort(rows, {}, [&](Row row) { return by_row.columns.front().numbers[row]; });
-  return by_row.take(rows);
-}
-
 Table review_list(const Accounts& accounts, const Table& by_row) {
-  const Panel& panel = accounts.panel;
-  Rows rows = predicted_rows(by_row);
-  if (panel.has_time() && !rows.empty()) {
-    const std::int32_t last = std::ranges::max(take(panel.period, rows));
-    std::erase_if(rows, [&](Row row) { return panel.period[row] <= last - panel.periods_a_year; });
-    std::ranges::stable_sort(rows, std::greater(), [&](Row row) { return panel.end[row]; });
-    std::vector<bool> listed(panel.firm_names.size());
-    if (panel.has_firms()) {
-      rows = take(rows, rows_where(rows.size(), [&](Row i) {
-                    const bool fresh = !listed[panel.firm[rows[i]]];
-                    listed[panel.firm[rows[i]]] = true;
-                    return fresh;
-                  }));
-    }
-  }
+  Rows rows = latest_rows(accounts.panel, predicted_rows(by_row));
   const std::vector<double>& prediction = by_row.find("prediction")->numbers;
   std::ranges::stable_sort(rows, std::greater(), [&](Row row) { return prediction[row]; });
-  Table review = by_row.take(rows);
-  if (const Column* names = column_for(Role::firm_name, accounts.table);
-      names != nullptr && names->name != panel.id_column) {
-    review.columns.insert(review.columns.begin() + 1, names->take(rows))->name = "name";
-  }
-  review.columns.insert(review.columns.begin(),
-                        Column::of_numbers("rank", {std::from_range, std::views::iota(0UZ, rows.size())}));
-  for (double& rank : review.columns.front().numbers) ++rank;
-  return review;
+  return ranked_list(accounts, by_row, rows);
 }
 
 Grid review_grid(const Table& review, std::string caption, bool probabilities) {

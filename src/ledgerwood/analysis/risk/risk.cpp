@@ -4,17 +4,13 @@
 
 #include <chrono>
 #include <map>
-#include <unordered_map>
 
 #include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/analysis/risk/parts.h"
-#include "ledgerwood/base/text.h"
-#include "ledgerwood/evaluate/validation.h"
+#include "ledgerwood/analysis/supervised/explained_trials.h"
 
 namespace ledgerwood {
 namespace {
-
-constexpr std::size_t kChartRows = 700;
 
 std::map<std::int32_t, Rows> by_period(const Study& study, const Rows& rows) {
   const Panel& panel = study.accounts.panel;
@@ -28,30 +24,15 @@ void fit_and_explain(RiskResult& result, const Learner& learner, const Context& 
   const Dataset& data = result.study.data;
   std::vector<Trial> trials = result.protocol.trials;
   trials.push_back(final_trial(data, trials));
-  std::size_t tested = 0;
-  result.trials.resize(data.rows());
-  for (const Trial& trial : trials) {
-    tested += trial.test.size();
-    for (const Row row : trial.test) result.trials[row] = trial.name;
-  }
-  if (tested < data.rows()) {
-    context.notice(
-        fmt::format("There is no prediction for {} that only trained.", counted(data.rows() - tested, "row")));
-  }
-  result.reasons = Reasons(data.rows());
-  std::vector<DriverTally> tallies(trials.size());
-  const auto explain = [&](std::size_t k, const ModelPtr& model, const Dataset& training) {
-    const bool last = k + 1 == trials.size();
-    if (last) result.fitted = FittedModel::of(result.study, model, training, result.options.decision, context);
-    const TypicalValues typical = last ? result.fitted.typical : typical_values(*model, training.inputs, context);
-    explain_in_pieces(*model, data.inputs, trials[k].test, context,
-                      [&](std::span<const Row> rows, const Explanation& explanation) {
-                        result.reasons.record(rows, explanation, typical);
-                        tallies[k].add(rows, explanation, (tested / kChartRows) | 1);
-                      });
-  };
-  result.predictions = run_trials(learner, data, trials, "Fitting and validating", context, explain);
-  result.drivers = DriverTally::ranked(tallies);
+  result.trials = trial_names(trials, data.rows(), data.rows(), context);
+  ExplainedTrials run = run_explained_trials(
+      learner, data, trials, context, [&](std::size_t k, const ModelPtr& model, const Dataset& training) {
+        if (k + 1 == trials.size())
+          result.fitted = FittedModel::of(result.study, model, training, result.options.decision, context);
+      });
+  result.predictions = std::move(run.predictions);
+  result.reasons = std::move(run.reasons);
+  result.drivers = std::move(run.drivers);
 }
 
 void judge(RiskResult& result, const Context& context) {
@@ -111,17 +92,10 @@ void RiskOptions::declare(OptionSet& options) {
 }
 
 Scored scored_rows(const Study& study, const Rows& rows, const std::vector<double>& scores, bool probabilities) {
-  const Dataset& data = study.data;
-  Scored scored{.probabilities = probabilities};
-  std::unordered_map<std::int64_t, Row> units;
-  for (const Row row : rows) {
-    if (std::isnan(scores[row])) continue;
-    scored.scores.push_back(scores[row]);
-    scored.outcomes.push_back(data.target[row]);
-    scored.units.push_back(units.emplace(data.firm.empty() ? row : data.firm[row], units.size()).first->second);
-  }
-  scored.unit_count = units.size();
-  return scored;
+  Rows present = rows;
+  std::erase_if(present, [&](Row row) { return std::isnan(scores[row]); });
+  auto [units, unit_count] = units_of(study.data.firm, present);
+  return {take(scores, present), take(study.data.target, present), std::move(units), unit_count, probabilities};
 }
 
 TopShare mean_top_share(const Study& study, const Rows& rows, const std::vector<double>& scores) {

@@ -31,27 +31,15 @@ Json metrics_json(const Assessment& assessment, const Scored& scored, const TopS
 }
 
 Json rivals_json(const std::vector<Rival>& rivals) {
-  const auto lead = [](Estimate estimate) {
-    return Json{{"value", estimate.value}, {"interval", {estimate.low, estimate.high}}};
-  };
   Json all = Json::object();
   for (const Rival& rival : rivals) {
     Json entry = metrics_json(rival.assessment, rival.scored, rival.top);
-    entry["model_lead"] = {{"auc", lead(rival.auc_lead)}, {"average_precision", lead(rival.average_precision_lead)}};
+    entry["model_lead"] = {{"auc", estimate_json(rival.auc_lead)},
+                           {"average_precision", estimate_json(rival.average_precision_lead)}};
     if (!std::isnan(rival.seconds)) entry["seconds"] = rival.seconds;
     all[rival.name] = entry;
   }
   return all;
-}
-
-Json protocol_json(const RiskResult& result) {
-  const Protocol& protocol = result.protocol;
-  Json json = {{"kind", protocol.kind}, {"description", protocol.description}, {"out_of_time", protocol.out_of_time}};
-  for (const Trial& trial : protocol.trials) {
-    json["trials"].push_back(
-        {{"name", trial.name}, {"training_rows", trial.train.size()}, {"tested_rows", trial.test.size()}});
-  }
-  return json;
 }
 
 Json calibration_json(const CalibrationCheck& check) {
@@ -85,16 +73,7 @@ const Rival& closest_baseline(const RiskResult& result) {
   return *std::ranges::min_element(result.baselines, {}, [](const Rival& rival) { return rival.auc_lead.value; });
 }
 
-std::string_view standing(const Rival& rival) {
-  return rival.auc_lead.low > 0 ? "beats" : rival.auc_lead.high < 0 ? "is worse than" : "does not clearly beat";
-}
-
 }  // namespace
-
-std::string with_interval(Estimate estimate) {
-  if (std::isnan(estimate.low)) return fixed(estimate.value);
-  return fmt::format("{} ({} to {})", fixed(estimate.value), fixed(estimate.low), fixed(estimate.high));
-}
 
 std::pair<std::vector<std::string>, bool> risk_verdict(const RiskResult& result) {
   const Estimate auc = result.assessment[Metric::auc];
@@ -113,7 +92,7 @@ std::pair<std::vector<std::string>, bool> risk_verdict(const RiskResult& result)
                 : auc.value >= 0.8 ? "well"
                 : auc.value >= 0.7 ? "moderately well"
                                    : "weakly",
-                standing(rival))};
+                standing(rival.auc_lead))};
   if (std::ranges::contains(result.findings, Finding::Level::warning, &Finding::level))
     verdict[0] += " But the audit has a warning.";
   for (const Finding& finding : result.findings) {
@@ -145,7 +124,7 @@ Json risk_summary(const RiskResult& result, const Context& context) {
                   {"verdict", risk_verdict(result).first},
                   {"data", describe_data(result.study.accounts)},
                   {"target", result.study.target},
-                  {"protocol", protocol_json(result)},
+                  {"protocol", result.protocol.to_json()},
                   {"metrics", metrics_json(result.assessment, result.scored, result.top)},
                   {"baselines", rivals_json(result.baselines)},
                   {"threshold", decision.threshold()},

@@ -4,12 +4,15 @@
 #include <cmath>
 #include <ranges>
 
+#include "ledgerwood/analysis/supervised/reasons.h"
+
 namespace ledgerwood {
 
 void DriverTally::add(std::span<const Row> rows, const Explanation& explanation, std::size_t sample_step) {
   rows_ += rows.size();
   const Rows sampled = rows_where(rows.size(), [&](Row i) { return rows[i] % sample_step == 0; });
   for (const auto& [input, contributions] : std::views::zip(explanation.inputs.columns, explanation.contributions)) {
+    if (input.name == kStartingValue) continue;
     Driver& driver = drivers_[input.name];
     driver.categories = input.categories;
     for (const double contribution : contributions) driver.importance += std::abs(contribution);

@@ -16,12 +16,6 @@ using Why = LeftOut::Why;
 using Origin = InputSpec::Origin;
 using Change = InputSpec::Change;
 
-bool is_constant(const Input& input, const Rows& rows) {
-  const float first = input.view()[rows.front()];
-  return std::ranges::all_of(
-      rows, [&](Row row) { return std::isnan(first) ? std::isnan(input.view()[row]) : input.view()[row] == first; });
-}
-
 // A ratio that already looks back is not given a change of its own.
 bool looks_back(const Figure& figure) {
   return std::ranges::any_of(std::array{"lag(", "change(", "growth(", "avg("},
@@ -216,6 +210,12 @@ class Chooser {
 };
 
 }  // namespace
+
+bool is_constant(const Input& input, const Rows& rows) {
+  const float first = input.view()[rows.front()];
+  return std::ranges::all_of(
+      rows, [&](Row row) { return std::isnan(first) ? std::isnan(input.view()[row]) : input.view()[row] == first; });
+}
 
 InputChoice choose_inputs(const Accounts& accounts, const Dataset& labels, const InputRules& rules,
                           const Context& context) {

@@ -29,6 +29,8 @@ struct InputRules {
   std::vector<std::string> kept;  // inputs even if they look like identifiers, dates or the target
 };
 
+bool is_constant(const Input& input, const Rows& rows);
+
 // `labels` holds the target alone, if there is one. Each column left out goes to the context as a notice.
 InputChoice choose_inputs(const Accounts& accounts, const Dataset& labels, const InputRules& rules,
                           const Context& context);

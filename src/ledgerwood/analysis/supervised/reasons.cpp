@@ -18,6 +18,11 @@ std::string state_of(const Input& input, std::size_t row, const TypicalValues& t
   return fmt::format("{} is {} ({})", input.name, value > median->second ? "high" : "low", readable(value));
 }
 
+const char* effect_of(double contribution, bool either_way) {
+  if (either_way) return contribution < 0 ? ", which lowers it" : ", which raises it";
+  return contribution < 0 ? ", which lowers the score" : "";
+}
+
 }  // namespace
 
 TypicalValues typical_values(const Model& model, const Inputs& training, const Context& context) {
@@ -50,17 +55,21 @@ void explain_in_pieces(const Model& model, const Inputs& inputs, std::span<const
 
 void Reasons::record(std::span<const Row> rows, const Explanation& explanation, const TypicalValues& typical) {
   const std::vector<std::vector<double>>& contributions = explanation.contributions;
-  const Rows inputs = all_rows(contributions.size());
+  const Rows inputs = rows_where(contributions.size(),
+                                 [&](Row input) { return explanation.inputs.columns[input].name != kStartingValue; });
   Rows leading(std::min(kCount, inputs.size()));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     // An input that the model ignores is no reason, so it comes after even those that lower the score.
-    const auto push = [&](Row input) { return std::pair(contributions[input][i] != 0, contributions[input][i]); };
+    const auto push = [&](Row input) {
+      const double contribution = contributions[input][i];
+      return std::pair(contribution != 0, either_way_ ? std::abs(contribution) : contribution);
+    };
     std::ranges::partial_sort_copy(inputs, leading, std::greater(), push, push);
     for (std::size_t rank = 0; rank < leading.size(); ++rank) {
       const double contribution = contributions[leading[rank]][i];
       if (contribution == 0) break;
-      texts_[rank][rows[i]] = state_of(explanation.inputs.columns[leading[rank]], i, typical) +
-                              (contribution < 0 ? ", which lowers the score" : "");
+      texts_[rank][rows[i]] =
+          state_of(explanation.inputs.columns[leading[rank]], i, typical) + effect_of(contribution, either_way_);
     }
   }
 }

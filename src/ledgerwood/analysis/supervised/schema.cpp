@@ -11,7 +11,8 @@
 
 namespace ledgerwood {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputSpec, name, source, origin, change, categories)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputSpec, name, source, origin, change, categories, months_earlier,
+                                                filled)
 
 namespace {
 
@@ -61,6 +62,12 @@ Input read_numbers(const InputSpec& spec, const Column& column, std::span<const 
   return Input::of_numbers(spec.name, std::move(values));
 }
 
+Input from_rows(const Input& input, std::span<const std::int32_t> rows) {
+  std::vector<float> values(rows.size());
+  std::ranges::transform(rows, values.begin(), [&](std::int32_t row) { return row < 0 ? NAN : input.view()[row]; });
+  return input.with(std::move(values));
+}
+
 }  // namespace
 
 std::string category_key(std::string_view text) {
@@ -94,6 +101,15 @@ std::vector<std::string> categories_in(const Column& column, std::span<const Row
   return {std::from_range, std::views::values(spellings)};
 }
 
+std::vector<std::int32_t> category_codes(const Column& column) {
+  const InputSpec spec{.categories = categories_in(column, all_rows(column.size()))};
+  const Input input = read_categories(spec, column, Context(1));
+  std::vector<std::int32_t> codes(column.size());
+  std::ranges::transform(input.view(), codes.begin(),
+                         [](float code) { return std::isnan(code) ? -1 : static_cast<std::int32_t>(code); });
+  return codes;
+}
+
 Schema Schema::load(const Json& saved) {
   Schema schema{saved.at("inputs"), Mapping::from_json(saved.at("mapping")), saved.at("id"), saved.at("time")};
   check_saved(!schema.inputs.empty(), "its inputs");
@@ -106,7 +122,7 @@ Json Schema::save() const {
 
 bool Schema::needs_history() const {
   return (!mapping.empty() && mapping.history) ||
-         std::ranges::any_of(inputs, [](const InputSpec& spec) { return spec.change != InputSpec::Change::none; });
+         std::ranges::any_of(inputs, [](const InputSpec& spec) { return !spec.is_current(); });
 }
 
 Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context) const {
@@ -164,13 +180,23 @@ Inputs Schema::read(const Accounts& accounts, const Context& context) const {
   Inputs read{accounts.table.rows(), std::vector<Input>(inputs.size())};
   const std::vector<std::int32_t> year_before =
       panel.has_firms() && panel.has_time() ? panel.lagged_rows(1) : std::vector<std::int32_t>(read.rows, -1);
+  const Rows order = panel.has_firms() && panel.has_time() ? panel.order() : Rows();
+  std::map<int, std::vector<std::int32_t>> earlier;
+  for (const InputSpec& spec : inputs) {
+    if (spec.months_earlier == 0 || earlier.contains(spec.months_earlier)) continue;
+    check_saved(spec.months_earlier > 0 && spec.months_earlier <= 12'000, "a period that it looks back to");
+    (earlier[spec.months_earlier] = panel.rows_months_earlier(spec.months_earlier)).resize(read.rows, -1);
+  }
   context.parallel_for(inputs.size(), [&](std::size_t i) {
     const InputSpec& spec = inputs[i];
     const Figure* figure = spec.origin == InputSpec::Origin::figure ? accounts.figures.find(spec.source) : nullptr;
     check_saved(spec.origin == InputSpec::Origin::column || figure != nullptr, "a ratio that it uses");
     const Column& column = figure != nullptr ? figure->column : accounts.table.require(spec.source, "the model");
-    read.columns[i] =
-        spec.categories.empty() ? read_numbers(spec, column, year_before) : read_categories(spec, column, context);
+    Input& input = read.columns[i];
+    input = spec.is_number() ? read_numbers(spec, column, year_before) : read_categories(spec, column, context);
+    if (spec.filled && spec.change == InputSpec::Change::none)
+      input = input.with(filled_from_earlier(*input.values, panel, order));
+    if (spec.months_earlier > 0) input = from_rows(input, earlier.at(spec.months_earlier));
   });
   return read;
 }

@@ -1,6 +1,7 @@
 // How a table becomes a model's inputs. It is saved with the model, so that a new file is read the same way.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,11 +16,16 @@ struct InputSpec {
   // Since the same firm's row a year earlier. A relative change is over the sum of both sizes, so it lies in [-1, 1].
   enum class Change : std::uint8_t { none, difference, relative };
 
+  bool is_number() const { return categories.empty(); }
+  bool is_current() const { return change == Change::none && months_earlier == 0; }
+
   std::string name;
   std::string source;  // the column or figure
   Origin origin = Origin::column;
   Change change = Change::none;
   std::vector<std::string> categories;  // empty for numbers; matched whatever their case or spacing
+  int months_earlier = 0;               // the value is that of the same firm's row so much earlier
+  bool filled = false;                  // a gap takes the firm's latest earlier value
 };
 
 struct Schema {
@@ -38,11 +44,23 @@ struct Schema {
   std::string time_column;
 };
 
+// Each gap takes the value of the same firm's latest earlier row that has one. `order` is the panel's.
+template <class Number>
+std::vector<Number> filled_from_earlier(std::vector<Number> values, const Panel& panel, std::span<const Row> order) {
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (std::isnan(values[order[i]]) && panel.firm[order[i]] == panel.firm[order[i - 1]])
+      values[order[i]] = values[order[i - 1]];
+  }
+  return values;
+}
+
 // Equal for texts that differ only in case or in spaces around them, and for "1", "1.00" and "1,0".
 std::string category_key(std::string_view text);
 // Whether it is a spelling of yes or of no, if either.
 std::optional<bool> usual_meaning(std::string_view text);
 // One spelling of each distinct text in the rows, sorted.
 std::vector<std::string> categories_in(const Column& column, std::span<const Row> rows);
+// Each row's place among the categories_in() all rows, or -1.
+std::vector<std::int32_t> category_codes(const Column& column);
 
 }  // namespace ledgerwood

@@ -3,6 +3,7 @@
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/evaluate/audit.h"
+#include "ledgerwood/math/statistics.h"
 #include "ledgerwood/table/names.h"
 
 namespace ledgerwood {
@@ -61,12 +62,17 @@ Study prepare_study(Accounts accounts, const StudyOptions& options, Task task, s
     throw InputError("--drop names the target, '{}'. Take it out of --drop.", options.target);
   if (accounts.panel.has_firms()) keep_rows(accounts, accounts.panel.order());
   Target target = read_target(accounts, options.target, options.positive, task, context);
-  Dataset data{{.rows = accounts.table.rows()}, std::move(target.values), static_cast<int>(target.classes.size())};
   reserved.push_back(target.column);
-  if (const std::size_t blank = data.rows() - labelled_rows(data).size(); blank > 0) {
+  if (const std::size_t blank = target.values.size() - present_values(target.values).size(); blank > 0) {
     context.notice(fmt::format("'{}' is blank in {}, which no model trains on or is judged by.", target.column,
                                counted(blank, "row")));
   }
+  return study_of(std::move(accounts), std::move(target), options, std::move(reserved), context);
+}
+
+Study study_of(Accounts accounts, Target target, const StudyOptions& options, std::vector<std::string> reserved,
+               const Context& context) {
+  Dataset data{{.rows = accounts.table.rows()}, std::move(target.values), static_cast<int>(target.classes.size())};
   if (!options.weight.empty()) {
     const Column& column = accounts.table.require(options.weight, "--weight");
     read_weights(accounts, column, data, context);

@@ -37,6 +37,10 @@ struct Study {
 Study prepare_study(Accounts accounts, const StudyOptions& options, Task task, std::vector<std::string> reserved,
                     const Context& context);
 
+// The same, for a target that the caller made. The accounts are already in order of firm and period.
+Study study_of(Accounts accounts, Target target, const StudyOptions& options, std::vector<std::string> reserved,
+               const Context& context);
+
 // `row`, and `id` and `time` where there are any, for every row.
 std::vector<Column> row_columns(const Accounts& accounts);
 

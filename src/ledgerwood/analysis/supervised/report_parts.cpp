@@ -1,9 +1,9 @@
-// The report's sections on the inputs: what drives the scores, and how the two outcomes differ.
+#include "ledgerwood/analysis/supervised/report_parts.h"
+
 #include <fmt/format.h>
 
 #include <ranges>
 
-#include "ledgerwood/analysis/risk/parts.h"
 #include "ledgerwood/math/statistics.h"
 #include "ledgerwood/report/charts.h"
 #include "ledgerwood/report/format.h"
@@ -11,14 +11,8 @@
 namespace ledgerwood {
 namespace {
 
-constexpr std::size_t kShown = 15;
+constexpr std::size_t kShownDrivers = 15;
 constexpr std::size_t kDependencePlots = 6;
-constexpr std::size_t kCorrelated = 12;
-
-std::vector<double> present(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  return values;
-}
 
 Chart shap_summary(std::span<const Driver> drivers, std::string_view unit) {
   Chart chart = xy_chart(
@@ -65,7 +59,7 @@ Chart dependence(const Driver& driver, std::string_view unit) {
     return chart;
   }
   // A few extreme ratios would squeeze every other row into one line.
-  const std::vector<double> values = present(driver.values);
+  const std::vector<double> values = present_values(driver.values);
   const double low = quantile(values, 0.02);
   const double high = quantile(values, 0.98);
   if (low < high) {
@@ -75,54 +69,28 @@ Chart dependence(const Driver& driver, std::string_view unit) {
   return chart;
 }
 
-// The leading drivers that are numeric inputs of the study.
-std::vector<Input> leading_inputs(const RiskResult& result) {
-  std::vector<Input> inputs;
-  for (const Driver& driver : result.drivers) {
-    const Input* input = result.study.data.inputs.find(driver.name);
-    if (input != nullptr && !input->is_category() && inputs.size() < kCorrelated) inputs.push_back(*input);
-  }
-  return inputs;
-}
-
-std::vector<double> values_at(const Input& input, const Rows& rows) {
-  return {std::from_range, take(*input.values, rows)};
-}
-
-Chart correlations(const std::vector<Input>& inputs, std::size_t rows) {
-  const Rows sample = rows_where(rows, [step = rows / 10'000 + 1](Row row) { return row % step == 0; });
-  std::vector<std::string> names;
-  std::vector<std::vector<double>> ranks;
-  for (const Input& input : inputs) {
-    names.push_back(fmt::format("{}. {}", names.size() + 1, input.name));
-    ranks.push_back(percentile_ranks(values_at(input, sample)));
-  }
-  Json matrix = Json::array();
-  for (const std::vector<double>& a : ranks) {
-    matrix.push_back(chart_numbers(
-        std::vector(std::from_range, ranks | std::views::transform([&](const auto& b) { return correlation(a, b); }))));
-  }
-  Chart chart{"Rank correlations",
-              "Inputs that move together share their credit, so neither is the whole story alone."};
-  chart.traces.push_back({{"type", "heatmap"},
-                          {"z", matrix},
-                          {"x0", 1},
-                          {"zmin", -1},
-                          {"zmax", 1},
-                          {"texttemplate", "%{z:.2f}"},
-                          {"hoverinfo", "z"},
-                          {"showscale", false},
-                          {"colorscale", {{0, "#56b4e9"}, {0.5, "#ffffff"}, {1, "#e69f00"}}}});
-  chart.layout = {{"yaxis", named_axis(names)}, {"xaxis", {{"dtick", 1}}}, {"height", 70 + 30 * names.size()}};
-  chart.wide = true;
-  return chart;
-}
-
 }  // namespace
 
-Section drivers_section(const RiskResult& result) {
-  const std::string_view unit = result.fitted.model->unit() == ScoreUnit::probability ? "probability" : "log-odds";
-  const std::span<const Driver> drivers = std::span(result.drivers).first(std::min(kShown, result.drivers.size()));
+std::string with_interval(Estimate estimate) {
+  if (std::isnan(estimate.low)) return fixed(estimate.value);
+  return fmt::format("{} ({} to {})", fixed(estimate.value), fixed(estimate.low), fixed(estimate.high));
+}
+
+std::string readable_with_interval(Estimate estimate) {
+  if (std::isnan(estimate.low)) return readable(estimate.value);
+  return fmt::format("{} ({} to {})", readable(estimate.value), readable(estimate.low), readable(estimate.high));
+}
+
+std::string_view standing(Estimate lead) {
+  return lead.low > 0 ? "beats" : lead.high < 0 ? "is worse than" : "does not clearly beat";
+}
+
+Json estimate_json(Estimate estimate) {
+  return {{"value", estimate.value}, {"interval", {estimate.low, estimate.high}}};
+}
+
+Section drivers_section(std::span<const Driver> drivers, std::string_view unit) {
+  drivers = drivers.first(std::min(kShownDrivers, drivers.size()));
   const std::vector<std::string> names(std::from_range, drivers | std::views::transform(&Driver::name));
   const std::vector<double> sizes(std::from_range, drivers | std::views::transform(&Driver::importance));
   Section section{"What drives the scores",
@@ -133,25 +101,6 @@ Section drivers_section(const RiskResult& result) {
                    shap_summary(drivers, unit)}};
   for (const Driver& driver : drivers | std::views::take(kDependencePlots))
     section.parts.emplace_back(dependence(driver, unit));
-  return section;
-}
-
-Section profile_section(const RiskResult& result) {
-  const Dataset& data = result.study.data;
-  const std::string event(result.options.kind.event);
-  const std::vector<Input> inputs = leading_inputs(result);
-  Grid grid{"Medians, with the middle half of the rows in brackets", {"Input", "With a " + event, "Without"}};
-  for (const Input& input : inputs) grid.rows.push_back({input.name});
-  for (const double outcome : {1.0, 0.0}) {
-    const Rows rows = rows_where(data.rows(), [&](Row row) { return data.target[row] == outcome; });
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const std::vector<double> values = present(values_at(inputs[i], rows));
-      grid.rows[i].push_back(fmt::format("{} ({} to {})", readable(quantile(values, 0.5)),
-                                         readable(quantile(values, 0.25)), readable(quantile(values, 0.75))));
-    }
-  }
-  Section section{"How the firms differ", {grid}};
-  if (inputs.size() > 1) section.parts.emplace_back(correlations(inputs, data.rows()));
   return section;
 }
 

@@ -1,0 +1,46 @@
+#include "ledgerwood/analysis/supervised/listing.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "ledgerwood/accounting/bookkeeping.h"
+
+namespace ledgerwood {
+
+Rows predicted_rows(const Table& by_row) {
+  const Column& prediction = *by_row.find("prediction");
+  return rows_where(by_row.rows(), [&](Row row) { return !prediction.missing(row); });
+}
+
+Table in_file_order(const Table& by_row) {
+  Rows rows = predicted_rows(by_row);
+  std::ranges::sort(rows, {}, [&](Row row) { return by_row.columns.front().numbers[row]; });
+  return by_row.take(rows);
+}
+
+Rows latest_rows(const Panel& panel, Rows rows) {
+  if (!panel.has_time() || rows.empty()) return rows;
+  const std::int32_t last = std::ranges::max(take(panel.period, rows));
+  std::erase_if(rows, [&](Row row) { return panel.period[row] <= last - panel.periods_a_year; });
+  std::ranges::stable_sort(rows, std::greater(), [&](Row row) { return panel.end[row]; });
+  if (!panel.has_firms()) return rows;
+  std::vector<bool> listed(panel.firm_names.size());
+  return take(rows, rows_where(rows.size(), [&](Row i) {
+                const bool fresh = !listed[panel.firm[rows[i]]];
+                listed[panel.firm[rows[i]]] = true;
+                return fresh;
+              }));
+}
+
+Table ranked_list(const Accounts& accounts, const Table& by_row, const Rows& rows) {
+  Table list = by_row.take(rows);
+  if (const Column* names = column_for(Role::firm_name, accounts.table);
+      names != nullptr && names->name != accounts.panel.id_column) {
+    list.columns.insert(list.columns.begin() + 1, names->take(rows))->name = "name";
+  }
+  list.columns.insert(list.columns.begin(),
+                      Column::of_numbers("rank", {std::from_range, std::views::iota(1UZ, rows.size() + 1)}));
+  return list;
+}
+
+}  // namespace ledgerwood

@@ -1,0 +1,17 @@
+// The rows of an analysis, as its files list them. `by_row` has one for each row of the accounts.
+#pragma once
+
+#include "ledgerwood/analysis/accounts.h"
+
+namespace ledgerwood {
+
+Rows predicted_rows(const Table& by_row);
+// The rows that have a prediction, in the order of the file.
+Table in_file_order(const Table& by_row);
+
+// Of these rows, each firm's latest within a year of the last of all, latest first. Without periods, all of them.
+Rows latest_rows(const Panel& panel, Rows rows);
+// Those rows in that order, with `rank`, and `name` where the accounts name the firm apart from its id.
+Table ranked_list(const Accounts& accounts, const Table& by_row, const Rows& rows);
+
+}  // namespace ledgerwood

@@ -1,0 +1,22 @@
+// What the reports of validated models share.
+#pragma once
+
+#include "ledgerwood/analysis/supervised/drivers.h"
+#include "ledgerwood/evaluate/bootstrap.h"
+#include "ledgerwood/report/page.h"
+
+namespace ledgerwood {
+
+// "0.946 (0.931 to 0.958)".
+std::string with_interval(Estimate estimate);
+// The same to four significant digits, for errors in the unit of the target.
+std::string readable_with_interval(Estimate estimate);
+// "beats", "is worse than" or "does not clearly beat", by the interval of a lead.
+std::string_view standing(Estimate lead);
+// {"value", "interval"}.
+Json estimate_json(Estimate estimate);
+
+// Importance, the SHAP summary and dependence plots. `unit` is what the contributions add up to, such as "log-odds".
+Section drivers_section(std::span<const Driver> drivers, std::string_view unit);
+
+}  // namespace ledgerwood
