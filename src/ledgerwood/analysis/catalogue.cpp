@@ -34,6 +34,7 @@
 #include "ledgerwood/prep/scale.h"
 #include "ledgerwood/prep/select.h"
 #include "ledgerwood/prep/target_statistics.h"
+#include "ledgerwood/text/text_components.h"
 
 namespace ledgerwood {
 namespace {
@@ -98,6 +99,7 @@ const std::map<std::string, ModelPtr (*)(const Json&, const Loader&)> kModels = 
     {"shifted_odds", load_shifted_odds},
     {"stack", load_stack},
     {"svm", load_svm},
+    {"text", load_text_model},
     {"trees", load_trees},
 };
 

@@ -26,6 +26,7 @@ const std::map<std::string, std::string> kCaptions = {
     {"search", "Settings tried on inner folds, best first"},
     {"selected_inputs", "Selected inputs, most informative first"},
     {"stack_members", "Members of the stack"},
+    {"text_components", "Texts, as principal components of their embeddings"},
 };
 
 std::string label(std::string key) {
@@ -175,7 +176,7 @@ Section model_section(const Json& description) {
   if (!description.is_object()) return section;
   Grid facts{"", {"Fact", "Value"}};
   for (const auto& [key, value] : description.items()) {
-    if (value.empty()) continue;
+    if (value.empty() || key == "text_map") continue;  // which has a section of its own
     if (key == "rules") {
       section.parts.emplace_back(rules_grid(value));
       section.parts.emplace_back(Paragraph{rules_caveat(description)});

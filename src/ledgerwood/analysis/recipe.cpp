@@ -15,6 +15,7 @@
 #include "ledgerwood/prep/rank_scale.h"
 #include "ledgerwood/prep/scale.h"
 #include "ledgerwood/prep/target_statistics.h"
+#include "ledgerwood/text/text_components.h"
 
 namespace ledgerwood {
 namespace {
@@ -81,6 +82,7 @@ void RecipeOptions::declare(OptionSet& options) {
   options.pairs("set", settings, "A setting of the learner, such as max_depth=4. May be repeated.");
   options.choice("effort", effort, kEfforts, "How much time the auto learner trades for accuracy.");
   options.choice("calibration", calibration, {"platt", "none"}, "How scores of two classes become probabilities.");
+  options.integer("text_components", text_components, 1, 1024, "The principal components kept of each --text column.");
   options.number("clip_inputs", clip, 0, 0.25,
                  "Hold each number within its training values, less this share at each end, or 0 not to clip.");
   options.choice("impute", imputation, {"none", "mean", "median", "knn"},
@@ -135,9 +137,12 @@ std::vector<Preparation> preparation_of(const RecipeOptions& recipe) {
 
 LearnerPtr build_learner(const RecipeOptions& recipe) {
   check(recipe);
-  if (recipe.search.space.empty()) return calibrated(recipe, {});
-  return std::make_shared<Search>(recipe.search, std::bind_front(uncalibrated, recipe),
-                                  std::bind_front(calibrated, recipe));
+  const LearnerPtr learner = recipe.search.space.empty()
+                                 ? calibrated(recipe, {})
+                                 : std::make_shared<Search>(recipe.search, std::bind_front(uncalibrated, recipe),
+                                                            std::bind_front(calibrated, recipe));
+  // The components never see the target, so inner folds can share them.
+  return with_text_components(learner, recipe.text_components);
 }
 
 }  // namespace ledgerwood

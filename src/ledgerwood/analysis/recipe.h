@@ -20,6 +20,7 @@ struct RecipeOptions {
   Pairs settings;
   Effort effort = Effort::standard;
   Calibration calibration = Calibration::platt;
+  int text_components = 8;
   double clip = 0;
   Imputation imputation = Imputation::none;
   int imputing_neighbours = 5;

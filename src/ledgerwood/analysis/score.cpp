@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "ledgerwood/analysis/outputs.h"
+#include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
 #include "ledgerwood/table/names.h"
@@ -110,6 +111,7 @@ void ScoreOptions::declare(OptionSet& options) {
   options.text("id", accounts.id, "The column that names the firm, if it is not the one in training.");
   options.text("time", accounts.time, "The column of periods, if it is not the one in training.");
   options.list("on", accounts.on, "The columns to join several files on, instead of the firm and period.");
+  options.text("text_model", text_model, "Where the text model of training now is: a Hugging Face name or a folder.");
   accounts.reading.declare(options);
 }
 
@@ -117,8 +119,13 @@ ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, c
                   const Context& context) {
   AccountsOptions reading = options.accounts;
   if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
-  const Accounts accounts = fitted.schema.load_files(files, reading, context);
-  const Inputs inputs = fitted.schema.read(accounts, context);
+  Schema schema = fitted.schema;
+  if (!options.text_model.empty()) {
+    if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
+    schema.encoder = TextEncoder::load(schema.encoder->save(), options.text_model);
+  }
+  const Accounts accounts = schema.load_files(files, reading, context);
+  const Inputs inputs = schema.read(accounts, context);
   const Rows empty = rows_where(inputs.rows, [&](Row row) {
     return std::ranges::all_of(inputs.columns, [row](const Input& input) { return std::isnan(input.view()[row]); });
   });

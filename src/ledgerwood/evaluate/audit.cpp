@@ -148,7 +148,8 @@ Finding shared_firms(const Dataset& data, const Panel& panel, const Protocol& pr
 Finding many_valued(const Dataset& data) {
   std::vector<std::string> names;
   for (const Input& input : data.inputs.columns) {
-    if (input.is_category() && input.categories->size() > kUsualCategories) names.push_back(input.name);
+    if (input.is_category() && !input.is_text() && input.categories->size() > kUsualCategories)
+      names.push_back(input.name);
   }
   if (names.empty()) return {"identifiers", clear, "No input has so many categories that it could name firms."};
   return {"identifiers", note,

@@ -26,6 +26,7 @@ std::vector<double> shares_of(const Input& input, const std::vector<float>& mark
 }  // namespace
 
 Distribution Distribution::of(const Input& input) {
+  if (input.is_text()) return {input.name, {}, shares_of(input, {})};  // its codes mean nothing in another file
   std::vector<float> present;
   const std::size_t step = input.view().size() / 20'000 + 1;  // enough rows to place deciles
   for (std::size_t row = 0; row < input.view().size(); row += step) {

@@ -3,6 +3,7 @@
 
 #include "ledgerwood/analysis/model_section.h"
 #include "ledgerwood/analysis/risk/parts.h"
+#include "ledgerwood/analysis/supervised/text_map.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
 
@@ -204,6 +205,7 @@ Page risk_page(const RiskResult& result) {
                      dated ? "In the latest period. review.csv has them all." : "review.csv has them all.", true)}},
        profile_section(result),
        audit_section(result),
+       text_map_section(result.summary["model"]),
        model_section(result.summary["model"]),
        method_section(result)}};
   std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });

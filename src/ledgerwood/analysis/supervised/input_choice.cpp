@@ -31,7 +31,10 @@ class Chooser {
         context_(context),
         labelled_(labels.target.empty() ? all_rows(labels.rows()) : labelled_rows(labels)) {
     const Panel& panel = accounts.panel;
-    choice_.schema = {.mapping = accounts.mapping, .id_column = panel.id_column, .time_column = panel.time_column};
+    choice_.schema = {.mapping = accounts.mapping,
+                      .id_column = panel.id_column,
+                      .time_column = panel.time_column,
+                      .encoder = rules.encoder};
     constrained_.append_range(rules.increasing);
     constrained_.append_range(rules.decreasing);
     with_changes_ = rules.derived == Derived::changes && panel.has_firms() && panel.has_time();
@@ -39,6 +42,7 @@ class Chooser {
 
   InputChoice choose() {
     add_columns();
+    add_texts();
     add_figures();
     std::vector<InputSpec>& specs = choice_.schema.inputs;
     std::ranges::sort(specs, {}, &InputSpec::name);
@@ -51,6 +55,7 @@ class Chooser {
     }
     if (std::ranges::none_of(specs, [](const InputSpec& spec) { return spec.origin == Origin::figure; }))
       choice_.schema.mapping = {};
+    if (std::ranges::none_of(specs, &InputSpec::embedded)) choice_.schema.encoder = nullptr;
     constrain(rules_.increasing, 1, "--increasing");
     constrain(rules_.decreasing, -1, "--decreasing");
     report(Why::identifier, "as identifiers");
@@ -95,6 +100,7 @@ class Chooser {
       if (std::ranges::contains(rules_.reserved, column.name) || column.name == panel.id_column ||
           column.name == panel.time_column)
         continue;
+      if (among_names(column.name, rules_.texts) && column.name != accounts_.industry_column) continue;
       const bool is_amount = std::ranges::contains(amounts, column.name);
       if (const std::optional<Why> why = objection(column, is_amount)) {
         choice_.left_out.push_back({column.name, *why});
@@ -105,6 +111,16 @@ class Chooser {
       } else {
         choice_.left_out.push_back({column.name, Why::constant});
       }
+    }
+  }
+
+  void add_texts() {
+    std::set<std::string> columns;
+    for (const std::string& name : rules_.texts) columns.insert(accounts_.table.require(name, "--text").name);
+    for (const std::string& column : columns) {
+      if (std::ranges::contains(rules_.reserved, column))
+        throw InputError("--text names '{}', which is the target or has another job. Take it out of --text.", column);
+      add({.name = "text of " + column, .source = column, .embedded = true}, Change::none);
     }
   }
 

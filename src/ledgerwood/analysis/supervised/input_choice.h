@@ -26,7 +26,9 @@ struct InputRules {
   Derived derived = Derived::ratios;
   std::vector<std::string> increasing;
   std::vector<std::string> decreasing;
-  std::vector<std::string> kept;  // inputs even if they look like identifiers, dates or the target
+  std::vector<std::string> kept;   // inputs even if they look like identifiers, dates or the target
+  std::vector<std::string> texts;  // columns for the encoder
+  std::shared_ptr<TextEncoder> encoder;
 };
 
 bool is_constant(const Input& input, const Rows& rows);

@@ -4,6 +4,7 @@
 
 #include "ledgerwood/math/statistics.h"
 #include "ledgerwood/report/format.h"
+#include "ledgerwood/table/names.h"
 
 namespace ledgerwood {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 std::string state_of(const Input& input, std::size_t row, const TypicalValues& typical) {
   const float value = input.view()[row];
   if (std::isnan(value)) return input.name + " is missing";
+  if (input.is_text())
+    return fmt::format("{} reads \"{}\"", input.name, shortened(input.categories->at(static_cast<std::size_t>(value))));
   if (input.is_category())
     return fmt::format("{} is {}", input.name, input.categories->at(static_cast<std::size_t>(value)));
   const auto median = typical.find(input.name);

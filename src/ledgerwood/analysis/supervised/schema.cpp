@@ -8,11 +8,12 @@
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/table/names.h"
+#include "ledgerwood/text/encoder.h"
 
 namespace ledgerwood {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputSpec, name, source, origin, change, categories, months_earlier,
-                                                filled)
+                                                filled, embedded)
 
 namespace {
 
@@ -113,11 +114,14 @@ std::vector<std::int32_t> category_codes(const Column& column) {
 Schema Schema::load(const Json& saved) {
   Schema schema{saved.at("inputs"), Mapping::from_json(saved.at("mapping")), saved.at("id"), saved.at("time")};
   check_saved(!schema.inputs.empty(), "its inputs");
+  if (std::ranges::any_of(schema.inputs, &InputSpec::embedded)) schema.encoder = TextEncoder::load(saved.at("encoder"));
   return schema;
 }
 
 Json Schema::save() const {
-  return {{"inputs", inputs}, {"mapping", mapping.to_json()}, {"id", id_column}, {"time", time_column}};
+  Json saved = {{"inputs", inputs}, {"mapping", mapping.to_json()}, {"id", id_column}, {"time", time_column}};
+  if (encoder) saved["encoder"] = encoder->save();
+  return saved;
 }
 
 bool Schema::needs_history() const {
@@ -135,7 +139,7 @@ Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions op
     if (spec.origin == InputSpec::Origin::figure) {
       options.only_figures.push_back(spec.source);
     } else {
-      (spec.categories.empty() ? options.reading.number_columns : options.reading.text_columns).push_back(spec.source);
+      (spec.is_number() ? options.reading.number_columns : options.reading.text_columns).push_back(spec.source);
     }
   }
   options.with_figures = !options.only_figures.empty();
@@ -187,13 +191,19 @@ Inputs Schema::read(const Accounts& accounts, const Context& context) const {
     check_saved(spec.months_earlier > 0 && spec.months_earlier <= 12'000, "a period that it looks back to");
     (earlier[spec.months_earlier] = panel.rows_months_earlier(spec.months_earlier)).resize(read.rows, -1);
   }
+  // One column at a time, so that a text in two of them is embedded once.
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].embedded)
+      read.columns[i] = encoder->read(inputs[i].name, accounts.table.require(inputs[i].source, "the model"), context);
+  }
   context.parallel_for(inputs.size(), [&](std::size_t i) {
     const InputSpec& spec = inputs[i];
     const Figure* figure = spec.origin == InputSpec::Origin::figure ? accounts.figures.find(spec.source) : nullptr;
     check_saved(spec.origin == InputSpec::Origin::column || figure != nullptr, "a ratio that it uses");
     const Column& column = figure != nullptr ? figure->column : accounts.table.require(spec.source, "the model");
     Input& input = read.columns[i];
-    input = spec.is_number() ? read_numbers(spec, column, year_before) : read_categories(spec, column, context);
+    if (!spec.embedded)
+      input = spec.is_number() ? read_numbers(spec, column, year_before) : read_categories(spec, column, context);
     if (spec.filled && spec.change == InputSpec::Change::none)
       input = input.with(filled_from_earlier(*input.values, panel, order));
     if (spec.months_earlier > 0) input = from_rows(input, earlier.at(spec.months_earlier));

@@ -11,12 +11,14 @@
 
 namespace ledgerwood {
 
+class TextEncoder;
+
 struct InputSpec {
   enum class Origin : std::uint8_t { column, figure };
   // Since the same firm's row a year earlier. A relative change is over the sum of both sizes, so it lies in [-1, 1].
   enum class Change : std::uint8_t { none, difference, relative };
 
-  bool is_number() const { return categories.empty(); }
+  bool is_number() const { return categories.empty() && !embedded; }
   bool is_current() const { return change == Change::none && months_earlier == 0; }
 
   std::string name;
@@ -26,6 +28,7 @@ struct InputSpec {
   std::vector<std::string> categories;  // empty for numbers; matched whatever their case or spacing
   int months_earlier = 0;               // the value is that of the same firm's row so much earlier
   bool filled = false;                  // a gap takes the firm's latest earlier value
+  bool embedded = false;                // free text, which has no categories
 };
 
 struct Schema {
@@ -42,6 +45,7 @@ struct Schema {
   Mapping mapping;
   std::string id_column;
   std::string time_column;
+  std::shared_ptr<TextEncoder> encoder;  // null unless an input is embedded
 };
 
 // Each gap takes the value of the same firm's latest earlier row that has one. `order` is the panel's.

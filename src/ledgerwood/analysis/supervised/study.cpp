@@ -44,12 +44,22 @@ void StudyOptions::declare(OptionSet& options) {
                  "for the auto learner only.");
   options.list("increasing", increasing, "Inputs whose rise may never lower the prediction.");
   options.list("decreasing", decreasing, "Inputs whose rise may never raise the prediction.");
+  options.list("text", text, "Columns of free text, such as an industry or a description, for a BERT to read.");
+  encoder.declare(options);
   recipe.declare(options);
 }
 
 AccountsOptions StudyOptions::for_reading(Task task) const {
+  if (text.empty() && (encoder != EncoderOptions() || recipe.text_components != RecipeOptions().text_components))
+    throw InputError("The --text-... options have no effect without --text. Name a column with it, or leave them out.");
+  for (const std::string& name : text) {
+    if (among_names(name, accounts.drop))
+      throw InputError("--drop and --text both name '{}'. Take it out of one.", name);
+  }
   AccountsOptions reading = accounts;
   reading.not_items = {target, weight};
+  reading.not_items.append_range(text);
+  reading.reading.text_columns.append_range(text);
   // Read as numbers, a stray "yes" among the ones and zeros would be lost.
   if (task == Task::event || task == Task::classes) reading.reading.text_columns.push_back(target);
   return reading;
@@ -71,7 +81,7 @@ Study prepare_study(Accounts accounts, const StudyOptions& options, Task task, s
 }
 
 Study study_of(Accounts accounts, Target target, const StudyOptions& options, std::vector<std::string> reserved,
-               const Context& context) {
+               const Context& context, std::shared_ptr<TextEncoder> encoder) {
   Dataset data{{.rows = accounts.table.rows()}, std::move(target.values), static_cast<int>(target.classes.size())};
   if (!options.weight.empty()) {
     const Column& column = accounts.table.require(options.weight, "--weight");
@@ -81,8 +91,10 @@ Study study_of(Accounts accounts, Target target, const StudyOptions& options, st
   Derived derived = options.derive;
   if (derived == Derived::automatic)
     derived = lower_case(options.recipe.learner) == "auto" ? Derived::changes : Derived::ratios;
-  InputChoice choice =
-      choose_inputs(accounts, data, {reserved, derived, options.increasing, options.decreasing, options.keep}, context);
+  if (!encoder) encoder = std::make_shared<TextEncoder>(options.encoder);
+  InputChoice choice = choose_inputs(
+      accounts, data, {reserved, derived, options.increasing, options.decreasing, options.keep, options.text, encoder},
+      context);
   data.inputs = std::move(choice.inputs);
   for (const std::int32_t day : accounts.panel.end) data.year.push_back(1970 + day / 365.25);
   // Without firms, repeated rows are the best sign of one firm, and must not be split between training and testing.

@@ -4,6 +4,7 @@
 #include "ledgerwood/analysis/recipe.h"
 #include "ledgerwood/analysis/supervised/input_choice.h"
 #include "ledgerwood/analysis/supervised/target.h"
+#include "ledgerwood/text/encoder.h"
 
 namespace ledgerwood {
 
@@ -20,6 +21,8 @@ struct StudyOptions {
   Derived derive = Derived::automatic;
   std::vector<std::string> increasing;
   std::vector<std::string> decreasing;
+  std::vector<std::string> text;
+  EncoderOptions encoder;
   RecipeOptions recipe;
 };
 
@@ -38,8 +41,9 @@ Study prepare_study(Accounts accounts, const StudyOptions& options, Task task, s
                     const Context& context);
 
 // The same, for a target that the caller made. The accounts are already in order of firm and period.
+// The `encoder` of an earlier study's schema saves embedding its texts again.
 Study study_of(Accounts accounts, Target target, const StudyOptions& options, std::vector<std::string> reserved,
-               const Context& context);
+               const Context& context, std::shared_ptr<TextEncoder> encoder = nullptr);
 
 // `row`, and `id` and `time` where there are any, for every row.
 std::vector<Column> row_columns(const Accounts& accounts);
