@@ -7,6 +7,9 @@
 #include <map>
 
 #include "ledgerwood/analysis/auto_learner.h"
+#include "ledgerwood/analysis/forecast/anchored.h"
+#include "ledgerwood/analysis/forecast/forecaster.h"
+#include "ledgerwood/analysis/forecast/seen_inputs.h"
 #include "ledgerwood/analysis/named_stack.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
@@ -88,7 +91,9 @@ const std::vector<LearnerEntry> kLearners = {
 };
 
 const std::map<std::string, ModelPtr (*)(const Json&, const Loader&)> kModels = {
+    {"anchored", load_anchored},
     {"blend", load_blend},
+    {"forecaster", load_forecaster},
     {"fractional_tree", load_fractional_tree},
     {"intervals", load_intervals},
     {"linear", load_linear},
@@ -111,6 +116,7 @@ const std::map<std::string, TransformPtr (*)(const Json&)> kTransforms = {
     {"rank_scale", load_rank_scale},
     {"remark", load_remark},
     {"scale", load_scale},
+    {"seen_inputs", load_seen_inputs},
     {"selection", load_selection},
     {"target_statistics", load_target_statistics},
 };

@@ -32,6 +32,14 @@ struct RecipeOptions {
   SearchOptions search;
 };
 
+// The same preparation around another learner, at its own defaults.
+inline RecipeOptions with_learner(RecipeOptions recipe, const std::string& learner) {
+  recipe.learner = learner;
+  recipe.settings.clear();
+  recipe.search = {};
+  return recipe;
+}
+
 // The steps before resampling, in order: clipping, imputing, encoding, scaling, selection and principal components.
 std::vector<Preparation> preparation_of(const RecipeOptions& recipe);
 

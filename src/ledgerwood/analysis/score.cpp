@@ -4,7 +4,9 @@
 
 #include <ranges>
 
+#include "ledgerwood/analysis/forecast/forecaster.h"
 #include "ledgerwood/analysis/outputs.h"
+#include "ledgerwood/analysis/what_if.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
@@ -103,28 +105,8 @@ Json measure_drift(const FittedModel& fitted, const Inputs& inputs, std::span<co
   return drift;
 }
 
-}  // namespace
-
-void ScoreOptions::declare(OptionSet& options) {
-  options.flag("explain", explain, "Also write contributions.csv, and three reasons for each row.");
-  declare_decision(decision, options);
-  options.text("id", accounts.id, "The column that names the firm, if it is not the one in training.");
-  options.text("time", accounts.time, "The column of periods, if it is not the one in training.");
-  options.list("on", accounts.on, "The columns to join several files on, instead of the firm and period.");
-  options.text("text_model", text_model, "Where the text model of training now is: a Hugging Face name or a folder.");
-  accounts.reading.declare(options);
-}
-
-ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, const ScoreOptions& options,
-                  const Context& context) {
-  AccountsOptions reading = options.accounts;
-  if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
-  Schema schema = fitted.schema;
-  if (!options.text_model.empty()) {
-    if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
-    schema.encoder = TextEncoder::load(schema.encoder->save(), options.text_model);
-  }
-  const Accounts accounts = schema.load_files(files, reading, context);
+ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, const Accounts& accounts,
+                           const ScoreOptions& options, const Context& context) {
   const Inputs inputs = schema.read(accounts, context);
   const Rows empty = rows_where(inputs.rows, [&](Row row) {
     return std::ranges::all_of(inputs.columns, [row](const Input& input) { return std::isnan(input.view()[row]); });
@@ -143,12 +125,16 @@ ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, c
                     {"target", fitted.target},
                     {"raw_score_unit", unit_name(fitted)}};
   std::vector<Column>& columns = result.predictions.columns;
-  if (model.outputs() > 1) {
-    add_classes(result.predictions, fitted, predictions);
+  if (const auto* forecaster = dynamic_cast<const Forecaster*>(&model)) {
+    columns.append_range(forecaster->columns(accounts, inputs, context));
   } else {
-    columns.push_back(Column::of_numbers("prediction", predictions));
+    if (model.outputs() > 1) {
+      add_classes(result.predictions, fitted, predictions);
+    } else {
+      columns.push_back(Column::of_numbers("prediction", predictions));
+    }
+    columns.push_back(actual_column(fitted, accounts));
   }
-  columns.push_back(actual_column(fitted, accounts));
   if (fitted.classes.size() == 2) {
     const Decision decision = std::isnan(options.decision.cost_ratio) ? fitted.decision : options.decision;
     columns.append_range(decision_columns(predictions, decision));
@@ -156,7 +142,48 @@ ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, c
     result.summary["flagged"] = std::ranges::count(columns.back().numbers, 1.0);
   }
   if (options.explain) result.contributions = explain(fitted, inputs, raw_scores, result.predictions, context);
-  result.summary["drift"] = measure_drift(fitted, inputs, predictions, context);
+  // Under a scenario the column that was set has drifted by design.
+  if (options.what_if.empty()) result.summary["drift"] = measure_drift(fitted, inputs, predictions, context);
+  return result;
+}
+
+}  // namespace
+
+void ScoreOptions::declare(OptionSet& options) {
+  options.flag("explain", explain, "Also write contributions.csv, and three reasons for each row.");
+  options.pairs("what_if", what_if,
+                "Score as if a column had this value in every row, such as state_share=0.3. May be repeated.");
+  declare_decision(decision, options);
+  options.text("id", accounts.id, "The column that names the firm, if it is not the one in training.");
+  options.text("time", accounts.time, "The column of periods, if it is not the one in training.");
+  options.list("on", accounts.on, "The columns to join several files on, instead of the firm and period.");
+  options.text("text_model", text_model, "Where the text model of training now is: a Hugging Face name or a folder.");
+  accounts.reading.declare(options);
+}
+
+ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, const ScoreOptions& options,
+                  const Context& context) {
+  AccountsOptions reading = options.accounts;
+  if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
+  Schema schema = fitted.schema;
+  if (!options.text_model.empty()) {
+    if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
+    schema.encoder = TextEncoder::load(schema.encoder->save(), options.text_model);
+  }
+  const Accounts accounts = schema.load_files(files, reading, context);
+  ScoreOptions as_is = options;
+  as_is.explain = options.explain && options.what_if.empty();
+  as_is.what_if.clear();
+  ScoreResult result = score_accounts(fitted, schema, accounts, as_is, context);
+  if (!options.what_if.empty()) {
+    const Accounts supposed = schema.load_files(files, reading, context,
+                                                [&](Table& table) { apply_scenario(table, options.what_if, schema); });
+    ScoreResult scenario = score_accounts(fitted, schema, supposed, options, context);
+    scenario.summary["what_if"] = compare_with_as_is(scenario.predictions, result.predictions);
+    scenario.summary["data"] = result.summary["data"];
+    scenario.summary["drift"] = result.summary["drift"];
+    result = std::move(scenario);
+  }
   result.summary["notices"] = context.notices();
   result.summary["options"] = option_values(options);
   return result;
@@ -180,6 +207,12 @@ std::string terminal_summary(const ScoreResult& result) {
   if (const Json& drift = summary["drift"]; !drift.is_null()) {
     text += fmt::format("Drift of the score from training: PSI {} ({}).\n", fixed(drift["score_psi"]),
                         drift["verdict"].get<std::string>());
+  }
+  if (summary.contains("what_if")) {
+    if (const Json moved = summary["what_if"].value("difference", Json::object());
+        moved.value("mean", Json()).is_number())
+      text += fmt::format("Under the scenario the prediction moves by {} on average.\n", readable(moved["mean"]));
+    text += fmt::format("{}\n", kWhatIfCaution);
   }
   if (result.contributions.rows() > 0)
     text += fmt::format("Contributions are in {}.\n", summary["raw_score_unit"].get<std::string>());

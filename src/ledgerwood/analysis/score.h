@@ -11,6 +11,7 @@ struct ScoreOptions {
 
   AccountsOptions accounts;
   bool explain = false;
+  Pairs what_if;
   std::string text_model;
   Decision decision{.cost_ratio = kMissing};  // the model's own, if not given
 };

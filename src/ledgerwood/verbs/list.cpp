@@ -2,6 +2,7 @@
 #include <type_traits>
 
 #include "ledgerwood/analysis/embed/embed.h"
+#include "ledgerwood/analysis/forecast/forecast.h"
 #include "ledgerwood/analysis/inspect.h"
 #include "ledgerwood/analysis/ratios.h"
 #include "ledgerwood/analysis/risk/screening.h"
@@ -61,6 +62,8 @@ std::span<const Verb> verbs() {
        "ledgerwood distress accounts.csv --target failed --out out/distress", runs(run_risk, RiskOptions(kDistress))},
       {"fraud", "FILE...", "Statement fraud: a validated model, a review list, and a report.",
        "ledgerwood fraud accounts.csv --target misstated --out out/fraud", runs(run_risk, RiskOptions(kFraud))},
+      {"forecast", "FILE...", "Next year's return on equity, or any column or ratio, with intervals and a report.",
+       "ledgerwood forecast income.csv balance.csv --target roe --out out/forecast", runs(forecast)},
       {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",

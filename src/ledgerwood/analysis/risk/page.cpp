@@ -151,26 +151,18 @@ Section audit_section(const RiskResult& result) {
   return section;
 }
 
-Section method_section(const RiskResult& result) {
+Section risk_method_section(const RiskResult& result) {
   const Study& study = result.study;
-  Section section{
-      "Data and method",
-      {Bullets{{fmt::format("Read {} from {} (digest {}), and kept {}.", counted(study.accounts.rows_read, "row"),
-                            study.accounts.table.source, study.accounts.digest, with_commas(study.data.rows())),
-                fmt::format("The event is '{}' in column '{}'. The learner is '{}', on {}, with seed {}.",
-                            study.classes[1], study.target, result.options.study.recipe.learner,
-                            counted(study.schema.inputs.size(), "input"), result.summary["options"]["seed"].dump()),
-                result.protocol.description,
-                "Everything that learns, calibration included, is fitted again on each trial's training rows.",
-                "The saved model is fitted to all labelled rows.",
-                fmt::format("Intervals come from a bootstrap over {}. They leave out the chance in fitting, and "
-                            "changes in the economy.",
-                            study.accounts.panel.has_firms() ? "firms" : "rows")}}}};
-  if (const Json& notices = result.summary["notices"]; !notices.empty()) {
-    section.parts.emplace_back(Paragraph{"Notices from this run:"});
-    section.parts.emplace_back(Bullets{notices});
-  }
-  return section;
+  return method_section(
+      study.accounts, result.summary,
+      {fmt::format("The event is '{}' in column '{}'. The learner is '{}', on {}.", study.classes[1], study.target,
+                   result.options.study.recipe.learner, counted(study.schema.inputs.size(), "input")),
+       result.protocol.description,
+       "Everything that learns, calibration included, is fitted again on each trial's training rows.",
+       "The saved model is fitted to all labelled rows.",
+       fmt::format("Intervals come from a bootstrap over {}. They leave out the chance in fitting, and "
+                   "changes in the economy.",
+                   study.accounts.panel.has_firms() ? "firms" : "rows")});
 }
 
 }  // namespace
@@ -207,7 +199,7 @@ Page risk_page(const RiskResult& result) {
        audit_section(result),
        text_map_section(result.summary["model"]),
        model_section(result.summary["model"]),
-       method_section(result)}};
+       risk_method_section(result)}};
   std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });
   return page;
 }

@@ -103,14 +103,6 @@ std::vector<std::string> learners_to_compare(const RiskResult& result) {
   return names;
 }
 
-// The same preparation around another learner, at its own defaults.
-RecipeOptions with_learner(RecipeOptions recipe, const std::string& learner) {
-  recipe.learner = learner;
-  recipe.settings.clear();
-  recipe.search = {};
-  return recipe;
-}
-
 double pooled_auc(const Learner& learner, const Dataset& data, const Context& context) {
   std::vector<Trial> trials;
   for (Fold& fold : random_folds(data, 5, context.random())) {

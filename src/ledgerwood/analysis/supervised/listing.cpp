@@ -32,6 +32,12 @@ Rows latest_rows(const Panel& panel, Rows rows) {
               }));
 }
 
+std::string firm_title(const Accounts& accounts, Row row) {
+  const std::string& id = accounts.panel.firm_names[accounts.panel.firm[row]];
+  const Column* names = column_for(Role::firm_name, accounts.table);
+  return names == nullptr || names->missing(row) || names->text(row) == id ? id : names->text(row) + " (" + id + ")";
+}
+
 Table ranked_list(const Accounts& accounts, const Table& by_row, const Rows& rows) {
   Table list = by_row.take(rows);
   if (const Column* names = column_for(Role::firm_name, accounts.table);

@@ -11,6 +11,8 @@ Table in_file_order(const Table& by_row);
 
 // Of these rows, each firm's latest within a year of the last of all, latest first. Without periods, all of them.
 Rows latest_rows(const Panel& panel, Rows rows);
+// The firm's id, with its name where the accounts have one.
+std::string firm_title(const Accounts& accounts, Row row);
 // Those rows in that order, with `rank`, and `name` where the accounts name the firm apart from its id.
 Table ranked_list(const Accounts& accounts, const Table& by_row, const Rows& rows);
 

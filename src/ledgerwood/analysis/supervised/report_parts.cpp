@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "ledgerwood/base/text.h"
 #include "ledgerwood/math/statistics.h"
 #include "ledgerwood/report/charts.h"
 #include "ledgerwood/report/format.h"
@@ -101,6 +102,18 @@ Section drivers_section(std::span<const Driver> drivers, std::string_view unit) 
                    shap_summary(drivers, unit)}};
   for (const Driver& driver : drivers | std::views::take(kDependencePlots))
     section.parts.emplace_back(dependence(driver, unit));
+  return section;
+}
+
+Section method_section(const Accounts& accounts, const Json& summary, std::vector<std::string> method) {
+  method.insert(method.begin(), fmt::format("Read {} from {} (digest {}), and kept {}. The seed is {}.",
+                                            counted(accounts.rows_read, "row"), accounts.table.source, accounts.digest,
+                                            with_commas(accounts.table.rows()), summary["options"]["seed"].dump()));
+  Section section{"Data and method", {Bullets{std::move(method)}}};
+  if (const Json& notices = summary["notices"]; !notices.empty()) {
+    section.parts.emplace_back(Paragraph{"Notices from this run:"});
+    section.parts.emplace_back(Bullets{notices});
+  }
   return section;
 }
 

@@ -1,6 +1,7 @@
 // What the reports of validated models share.
 #pragma once
 
+#include "ledgerwood/analysis/accounts.h"
 #include "ledgerwood/analysis/supervised/drivers.h"
 #include "ledgerwood/evaluate/bootstrap.h"
 #include "ledgerwood/report/page.h"
@@ -18,5 +19,7 @@ Json estimate_json(Estimate estimate);
 
 // Importance, the SHAP summary and dependence plots. `unit` is what the contributions add up to, such as "log-odds".
 Section drivers_section(std::span<const Driver> drivers, std::string_view unit);
+// What was read, then the analysis's own sentences on its method, then the summary's notices.
+Section method_section(const Accounts& accounts, const Json& summary, std::vector<std::string> method);
 
 }  // namespace ledgerwood

@@ -129,7 +129,8 @@ bool Schema::needs_history() const {
          std::ranges::any_of(inputs, [](const InputSpec& spec) { return !spec.is_current(); });
 }
 
-Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context) const {
+Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context,
+                            const std::function<void(Table&)>& amend) const {
   options.keep_every_row = true;
   options.mapping = mapping;
   options.industry = "none";
@@ -155,6 +156,7 @@ Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions op
         "{}: the model needs {}, which the file lacks: {}. Add or rename them; a column may be left blank.",
         table.source, counted(absent.size(), "column"), quoted_list(absent));
   }
+  if (amend) amend(table);
   const auto settle = [&](std::string& given, const std::string& saved) {
     if (!given.empty()) return;
     given = !saved.empty() && table.find(saved) != nullptr ? saved : "none";

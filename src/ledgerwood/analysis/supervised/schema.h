@@ -37,7 +37,9 @@ struct Schema {
 
   bool needs_history() const;
   // Reads new files as the schema needs them, keeping every row. Columns are matched by name.
-  Accounts load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context) const;
+  // `amend` may change the table before any ratio is computed.
+  Accounts load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context,
+                      const std::function<void(Table&)>& amend = {}) const;
   // A category that training never saw counts as missing, with a notice.
   Inputs read(const Accounts& accounts, const Context& context) const;
 

@@ -36,6 +36,10 @@ void read_weights(const Accounts& accounts, const Column& column, Dataset& data,
 void StudyOptions::declare(OptionSet& options) {
   options.text("target", target, "The column to predict. Rows where it is blank are scored, and never trained on.");
   options.text("positive", positive, "The label of the event, if it is not 1, yes or true.");
+  declare_inputs(options);
+}
+
+void StudyOptions::declare_inputs(OptionSet& options) {
   options.text("weight", weight, "A column of relative weights for fitting. A weight of 0 counts as a blank label.");
   accounts.declare(options);
   options.list("keep", keep, "Columns to use as inputs although they look like identifiers, dates or the target.");

@@ -10,6 +10,8 @@ namespace ledgerwood {
 
 struct StudyOptions {
   void declare(OptionSet& options);
+  // All but the target and its positive label.
+  void declare_inputs(OptionSet& options);
   // The options for reading files, with the target kept apart from the line items.
   AccountsOptions for_reading(Task task) const;
 

@@ -1,0 +1,26 @@
+// Has a learner predict a value's move from where it stands, in proportion to its size.
+//
+// Trees predict in steps, so they copy a persistent value badly and cannot leave the range that they were trained on.
+// A move over a size is alike for small and large firms, and for a ratio and an amount.
+#pragma once
+
+#include "ledgerwood/model/model.h"
+
+namespace ledgerwood {
+
+class Anchored : public Learner {
+ public:
+  // `history` names the inputs that hold the value now and in earlier periods, latest first.
+  Anchored(std::vector<std::string> history, LearnerPtr learner)
+      : history_(std::move(history)), learner_(std::move(learner)) {}
+
+  ModelPtr fit(const Dataset& data, const Context& context) const override;
+
+ private:
+  std::vector<std::string> history_;
+  LearnerPtr learner_;
+};
+
+ModelPtr load_anchored(const Json& saved, const Loader& load);
+
+}  // namespace ledgerwood
