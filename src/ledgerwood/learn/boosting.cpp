@@ -71,8 +71,17 @@ std::unique_ptr<BoostedGrower> grower_for(const BoostingOptions& options, const 
   return exact_grower(features, rows, growth, method == TreeMethod::exact ? 0 : options.max_bins - 1, context);
 }
 
-ModelPtr boosted_model(Ensemble ensemble, const Dataset& data) {
+// Whether each leaf is a shrunken mean of the residuals of all the training rows in it; see tree/peer_weights.h.
+bool leaves_average(const BoostingOptions& options, const Dataset& data) {
+  return data.classes == 0 && (options.loss == LossKind::automatic || options.loss == LossKind::squared) &&
+         options.subsample == 1 && options.growth.rules.l1 == 0 && options.n_iter_no_change == 0 &&
+         data.weights.empty() && !data.inputs.constrained();
+}
+
+ModelPtr boosted_model(Ensemble ensemble, const BoostingOptions& options, const Dataset& data) {
   Json description = {{"rounds", ensemble.trees.size() / ensemble.outputs()}};
+  if (leaves_average(options, data))
+    description["averaging"] = {{"learning_rate", options.learning_rate}, {"reg_lambda", options.growth.rules.l2}};
   return std::make_shared<TreeModel>(std::move(ensemble), data.classes > 0 ? ScoreUnit::log_odds : ScoreUnit::target,
                                      std::move(description));
 }
@@ -167,7 +176,7 @@ Ensemble Boosting::grow(const Dataset& all, const Context& context) const {
 }
 
 ModelPtr Boosting::fit(const Dataset& data, const Context& context) const {
-  return boosted_model(grow(data, context), data);
+  return boosted_model(grow(data, context), options_, data);
 }
 
 std::vector<ModelPtr> Boosting::fit_stages(const Dataset& data, std::span<const int> counts,
@@ -175,7 +184,8 @@ std::vector<ModelPtr> Boosting::fit_stages(const Dataset& data, std::span<const 
   if (options_.n_iter_no_change > 0) return {};  // a shorter fit may have stopped at another round
   const Ensemble whole = grow(data, context);
   std::vector<ModelPtr> models;
-  for (const int count : counts) models.push_back(boosted_model(first_trees(whole, count * whole.outputs()), data));
+  for (const int count : counts)
+    models.push_back(boosted_model(first_trees(whole, count * whole.outputs()), options_, data));
   return models;
 }
 

@@ -20,6 +20,14 @@ struct PartWriter {
     charts.push_back({{"traces", part.traces}, {"layout", part.layout}});
     return {{"kind", "chart"}, {"title", part.title}, {"note", part.note}, {"wide", part.wide}};
   }
+  Data operator()(const Picker& part) const {
+    Json::array_t cards;
+    for (const auto& [name, text, rows, trace] : part.cards)
+      cards.push_back({{"name", name}, {"text", text}, {"rows", rows}, {"trace", trace}});
+    const Data chart = (*this)(part.chart);
+    charts.back()["cards"] = std::move(cards);
+    return {{"kind", "picker"}, {"label", part.label}, {"grid", (*this)(part.grid)}, {"chart", chart}};
+  }
 
   Json& charts;
 };

@@ -39,9 +39,24 @@ struct Chart {
   bool wide = false;
 };
 
+// Many cards, of which the reader sees one at a time, chosen by its name. The first is shown to begin with.
+struct Picker {
+  struct Card {
+    std::string name;
+    std::string text;
+    std::vector<std::vector<std::string>> rows;
+    Json trace;
+  };
+
+  std::string label;
+  Grid grid;    // for each card's rows
+  Chart chart;  // for each card's trace, which is laid over the chart's first
+  std::vector<Card> cards;
+};
+
 struct Section {
   std::string title;
-  std::vector<std::variant<Paragraph, Bullets, Listing, Grid, Chart>> parts;
+  std::vector<std::variant<Paragraph, Bullets, Listing, Grid, Chart, Picker>> parts;
 };
 
 struct Headline {

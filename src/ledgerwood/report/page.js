@@ -13,12 +13,6 @@ const template = {
   },
 };
 
-const charts = JSON.parse(document.getElementById("charts").textContent);
-document.querySelectorAll(".chart").forEach((place, i) => {
-  const layout = { height: 340, template, ...charts[i].layout };
-  Plotly.newPlot(place, charts[i].traces, layout, { responsive: true, displayModeBar: false });
-});
-
 // A cell's leading number, as in "0.946 (0.931 to 0.958)" or "3.2%"; NaN for words.
 function numberIn(cell) {
   const found = /^[+-]?\d[\d,]*(\.\d+)?(e[+-]?\d+)?(?=%?($| \())/.exec(cell.textContent);
@@ -36,16 +30,54 @@ function sortBy(table, heading, numeric) {
   table.tBodies[0].append(...rows);
 }
 
-for (const table of document.querySelectorAll("table")) {
+function alignNumbers(table) {
   const rows = [...table.tBodies[0].rows];
   for (const heading of table.tHead.rows[0].cells) {
     const cells = rows.map((row) => row.cells[heading.cellIndex]);
     const filled = cells.filter((cell) => !["", "n/a"].includes(cell.textContent));
     const numeric = filled.length > 0 && filled.every((cell) => !isNaN(numberIn(cell)));
-    if (numeric) for (const cell of [heading, ...cells]) cell.classList.add("number");
-    heading.addEventListener("click", () => sortBy(table, heading, numeric));
+    for (const cell of [heading, ...cells]) cell.classList.toggle("number", numeric);
+    heading.onclick = () => sortBy(table, heading, numeric);
   }
-  if (rows.length <= 20) continue;
+}
+
+function draw(place, traces, layout) {
+  Plotly.newPlot(place, traces, { height: 340, template, ...structuredClone(layout) }, { responsive: true, displayModeBar: false });
+}
+
+function offerCards(picker, place, { traces, layout, cards }) {
+  const show = (card) => {
+    picker.querySelector("h3").textContent = card.name;
+    picker.querySelector("p").textContent = card.text;
+    const table = picker.querySelector("table");
+    table.tBodies[0].replaceChildren();
+    for (const cells of card.rows) {
+      const row = table.tBodies[0].insertRow();
+      for (const text of cells) row.insertCell().textContent = text;
+    }
+    alignNumbers(table);
+    draw(place, [{ ...traces[0], ...card.trace }], layout);
+  };
+  for (const card of cards) picker.querySelector("datalist").append(new Option("", card.name));
+  picker.querySelector("input").addEventListener("input", ({ target }) => {
+    const typed = target.value.trim().toLowerCase();
+    const first = (matches) => cards.find((card) => matches(card.name.toLowerCase() + " "));
+    const card = first((name) => name.startsWith(typed + " ")) ?? first((name) => name.includes(typed));
+    if (card) show(card);
+  });
+  show(cards[0]);
+}
+
+const charts = JSON.parse(document.getElementById("charts").textContent);
+document.querySelectorAll(".chart").forEach((place, i) => {
+  if (charts[i].cards) offerCards(place.closest(".picker"), place, charts[i]);
+  else draw(place, charts[i].traces, charts[i].layout);
+});
+
+for (const table of document.querySelectorAll("table")) {
+  alignNumbers(table);
+  const rows = [...table.tBodies[0].rows];
+  if (rows.length <= 20 || table.closest(".picker")) continue;
   const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Search this table" });
   search.addEventListener("input", () => {
     for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(search.value.toLowerCase());
