@@ -11,6 +11,7 @@
 #include "ledgerwood/analysis/forecast/forecaster.h"
 #include "ledgerwood/analysis/forecast/seen_inputs.h"
 #include "ledgerwood/analysis/named_stack.h"
+#include "ledgerwood/analysis/value/saved_valuer.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/base/text.h"
@@ -106,6 +107,7 @@ const std::map<std::string, ModelPtr (*)(const Json&, const Loader&)> kModels = 
     {"svm", load_svm},
     {"text", load_text_model},
     {"trees", load_trees},
+    {"valuer", load_valuer},
 };
 
 const std::map<std::string, TransformPtr (*)(const Json&)> kTransforms = {

@@ -6,6 +6,8 @@
 
 #include "ledgerwood/analysis/forecast/forecaster.h"
 #include "ledgerwood/analysis/outputs.h"
+#include "ledgerwood/analysis/value/peers.h"
+#include "ledgerwood/analysis/value/saved_valuer.h"
 #include "ledgerwood/analysis/what_if.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -18,7 +20,10 @@ namespace {
 // With fewer rows, chance alone moves the index past its limits.
 constexpr std::size_t kRowsForDrift = 200;
 
+const SavedValuer* valuer_of(const FittedModel& fitted) { return dynamic_cast<const SavedValuer*>(fitted.model.get()); }
+
 std::string_view unit_name(const FittedModel& fitted) {
+  if (valuer_of(fitted) != nullptr) return "log fair value";
   const ScoreUnit unit = fitted.model->unit();
   return unit == ScoreUnit::log_odds      ? "log-odds"
          : unit == ScoreUnit::probability ? "probability"
@@ -116,7 +121,9 @@ ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, cons
                                counted(empty.size(), "row"), accounts.row[empty.front()]));
   }
   const Model& model = *fitted.model;
-  const std::vector<double> raw_scores = model.raw_scores(inputs, context);
+  const SavedValuer* valuer = valuer_of(fitted);
+  const PricedRows priced = valuer != nullptr ? valuer->rows_of(accounts, inputs, context) : PricedRows();
+  const std::vector<double> raw_scores = model.raw_scores(valuer != nullptr ? priced.data.inputs : inputs, context);
   const std::vector<double> predictions = predictions_from(raw_scores, model.unit(), model.outputs());
 
   ScoreResult result{.predictions = {.columns = row_columns(accounts)}};
@@ -127,6 +134,8 @@ ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, cons
   std::vector<Column>& columns = result.predictions.columns;
   if (const auto* forecaster = dynamic_cast<const Forecaster*>(&model)) {
     columns.append_range(forecaster->columns(accounts, inputs, context));
+  } else if (valuer != nullptr) {
+    valuer->add_values(result, accounts, priced, fitted.typical, options, context);
   } else {
     if (model.outputs() > 1) {
       add_classes(result.predictions, fitted, predictions);
@@ -141,7 +150,8 @@ ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, cons
     result.summary["threshold"] = decision.threshold();
     result.summary["flagged"] = std::ranges::count(columns.back().numbers, 1.0);
   }
-  if (options.explain) result.contributions = explain(fitted, inputs, raw_scores, result.predictions, context);
+  if (options.explain && valuer == nullptr)
+    result.contributions = explain(fitted, inputs, raw_scores, result.predictions, context);
   // Under a scenario the column that was set has drifted by design.
   if (options.what_if.empty()) result.summary["drift"] = measure_drift(fitted, inputs, predictions, context);
   return result;
@@ -153,6 +163,7 @@ void ScoreOptions::declare(OptionSet& options) {
   options.flag("explain", explain, "Also write contributions.csv, and three reasons for each row.");
   options.pairs("what_if", what_if,
                 "Score as if a column had this value in every row, such as state_share=0.3. May be repeated.");
+  declare_peers(peers, options);
   declare_decision(decision, options);
   options.text("id", accounts.id, "The column that names the firm, if it is not the one in training.");
   options.text("time", accounts.time, "The column of periods, if it is not the one in training.");
@@ -165,6 +176,7 @@ ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, c
                   const Context& context) {
   AccountsOptions reading = options.accounts;
   if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
+  if (const SavedValuer* valuer = valuer_of(fitted)) reading.only_figures = valuer->items();
   Schema schema = fitted.schema;
   if (!options.text_model.empty()) {
     if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
@@ -193,6 +205,7 @@ std::vector<OutputFile> output_files(const ScoreResult& result, const Context& c
   std::vector<OutputFile> files{csv_file("predictions.csv", result.predictions, context),
                                 json_file("summary.json", result.summary)};
   if (result.contributions.rows() > 0) files.push_back(csv_file("contributions.csv", result.contributions, context));
+  if (result.peers.rows() > 0) files.push_back(csv_file("peers.csv", result.peers, context));
   return files;
 }
 
@@ -200,6 +213,7 @@ std::string terminal_summary(const ScoreResult& result) {
   const Json& summary = result.summary;
   std::string text = fmt::format("Scored {} for '{}'.\n", counted(result.predictions.rows(), "row"),
                                  summary["target"].get<std::string>());
+  if (result.peers.rows() > 0) text += values_text(result.predictions);
   if (summary.contains("flagged")) {
     text += fmt::format("Flagged {} above a probability of {}.\n", with_commas(summary["flagged"]),
                         percent(summary["threshold"]));

@@ -12,6 +12,7 @@ struct ScoreOptions {
   AccountsOptions accounts;
   bool explain = false;
   Pairs what_if;
+  std::string peers = "10";  // for a valuation
   std::string text_model;
   Decision decision{.cost_ratio = kMissing};  // the model's own, if not given
 };
@@ -19,6 +20,7 @@ struct ScoreOptions {
 struct ScoreResult {
   Table predictions;    // a row for each row read, in order
   Table contributions;  // empty unless explained
+  Table peers;          // for a valuation
   Json summary;
 };
 

@@ -9,6 +9,7 @@
 #include "ledgerwood/analysis/sample.h"
 #include "ledgerwood/analysis/score.h"
 #include "ledgerwood/analysis/train.h"
+#include "ledgerwood/analysis/value/value.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/model/model_file.h"
@@ -64,6 +65,8 @@ std::span<const Verb> verbs() {
        "ledgerwood fraud accounts.csv --target misstated --out out/fraud", runs(run_risk, RiskOptions(kFraud))},
       {"forecast", "FILE...", "Next year's return on equity, or any column or ratio, with intervals and a report.",
        "ledgerwood forecast income.csv balance.csv --target roe --out out/forecast", runs(forecast)},
+      {"value", "FILE...", "Each firm's fair value from other firms' multiples, with its peers and a report.",
+       "ledgerwood value accounts.csv --price Price --shares Shares --out out/value", runs(value_firms)},
       {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",

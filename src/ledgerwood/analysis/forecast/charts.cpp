@@ -45,15 +45,6 @@ Json marked_line(std::string_view name, std::span<const double> x, std::span<con
 
 }  // namespace
 
-std::int32_t firm_named(const Panel& panel, std::string_view name) {
-  auto found = std::ranges::find(panel.firm_names, name);
-  if (found == panel.firm_names.end()) found = std::ranges::find(panel.firm_names, category_key(name), category_key);
-  if (found == panel.firm_names.end())
-    throw InputError("--firms names '{}', which is not in column '{}'.{}", name, panel.id_column,
-                     suggestion(name, panel.firm_names));
-  return static_cast<std::int32_t>(found - panel.firm_names.begin());
-}
-
 Chart fan_chart(const ForecastResult& result, Row row) {
   const Accounts& accounts = result.study.accounts;
   const Panel& panel = accounts.panel;

@@ -1,9 +1,9 @@
 // How the forecasts fared, in all and by segment.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "ledgerwood/analysis/forecast/parts.h"
+#include "ledgerwood/analysis/supervised/segments.h"
 #include "ledgerwood/math/statistics.h"
 
 namespace ledgerwood {
@@ -15,38 +15,6 @@ double median_width(const PredictionBand& band, const Rows& rows) {
   std::vector<double> widths = take(band.upper, rows);
   std::ranges::transform(widths, take(band.lower, rows), widths.begin(), std::minus());
   return quantile(std::move(widths), 0.5);
-}
-
-// Each group's segments in order, with their rows.
-std::vector<std::tuple<std::string, std::string, Rows>> segments_of(const Accounts& accounts, const Rows& judged) {
-  std::vector<std::tuple<std::string, std::string, Rows>> segments;
-  const auto add_group = [&](const char* group, const auto& name_of) {
-    std::map<std::string, Rows> members;
-    for (const Row row : judged) members[name_of(row)].push_back(row);
-    members.erase("");
-    for (auto& [name, rows] : members) segments.emplace_back(group, name, std::move(rows));
-  };
-  const Panel& panel = accounts.panel;
-  add_group("year", [&](Row row) { return std::to_string(panel.period[row] / panel.periods_a_year); });
-  if (!accounts.industry_column.empty()) {
-    const Column& column = *accounts.table.find(accounts.industry_column);
-    const std::vector<std::string> names = categories_in(column, all_rows(column.size()));
-    const std::vector<std::int32_t> codes = category_codes(column);
-    add_group("industry", [&](Row row) { return codes[row] < 0 ? "not given" : names[codes[row]]; });
-  }
-  if (const Figure* assets = accounts.figures.find("at")) {
-    const std::vector<double> ranks = percentile_ranks(take(assets->column.numbers, judged));
-    add_group("size", [&](Row row) {
-      const double rank = ranks[std::ranges::lower_bound(judged, row) - judged.begin()];
-      return std::isnan(rank) ? "" : 3 * rank < 1 ? "smallest third" : 3 * rank < 2 ? "middle third" : "largest third";
-    });
-  }
-  if (const Figure* earnings = accounts.figures.find("ni")) {
-    add_group("profit", [&](Row row) {
-      return earnings->column.missing(row) ? "" : earnings->column.numbers[row] < 0 ? "loss-making" : "profitable";
-    });
-  }
-  return segments;
 }
 
 }  // namespace

@@ -33,8 +33,6 @@ Page forecast_page(const ForecastResult& result);
 // "-1 to 1".
 std::string range_text(OutcomeRange range);
 
-// Throws an InputError if there is no such firm.
-std::int32_t firm_named(const Panel& panel, std::string_view name);
 // The firm's past values, and the forecasts made from that row.
 Chart fan_chart(const ForecastResult& result, Row row);
 std::vector<Chart> accuracy_charts(const ForecastResult& result);

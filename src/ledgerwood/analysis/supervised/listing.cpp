@@ -4,6 +4,9 @@
 #include <ranges>
 
 #include "ledgerwood/accounting/bookkeeping.h"
+#include "ledgerwood/analysis/supervised/schema.h"
+#include "ledgerwood/base/error.h"
+#include "ledgerwood/base/text.h"
 
 namespace ledgerwood {
 
@@ -30,6 +33,15 @@ Rows latest_rows(const Panel& panel, Rows rows) {
                 listed[panel.firm[rows[i]]] = true;
                 return fresh;
               }));
+}
+
+std::int32_t firm_named(const Panel& panel, std::string_view name) {
+  auto found = std::ranges::find(panel.firm_names, name);
+  if (found == panel.firm_names.end()) found = std::ranges::find(panel.firm_names, category_key(name), category_key);
+  if (found == panel.firm_names.end())
+    throw InputError("--firms names '{}', which is not in column '{}'.{}", name, panel.id_column,
+                     suggestion(name, panel.firm_names));
+  return static_cast<std::int32_t>(found - panel.firm_names.begin());
 }
 
 std::string firm_title(const Accounts& accounts, Row row) {

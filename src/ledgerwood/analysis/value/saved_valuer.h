@@ -1,0 +1,70 @@
+// The saved model of a valuation, with the training rows that serve as peers. As a Model, it is the first multiple's.
+#pragma once
+
+#include "ledgerwood/analysis/score.h"
+#include "ledgerwood/analysis/value/market.h"
+#include "ledgerwood/analysis/value/valuer.h"
+
+namespace ledgerwood {
+
+// How accounts become rows to value.
+struct Pricing {
+  // Adds the inputs that no schema holds, and each multiple's basis. The target is the market value.
+  PricedRows rows_of(const Accounts& accounts, Dataset data, const Context& context) const;
+
+  std::vector<std::string> items;  // the line items that the multiples need
+  std::vector<std::string> multiples;
+  bool net_cash = false;
+  MarketColumns market;
+  bool with_market_risk = false;
+  double latest_year = kMissing;  // for a row with no period; NaN if training had no periods
+  double coverage = 0.9;
+};
+
+class SavedValuer : public Model {
+ public:
+  struct Parts {
+    Pricing pricing;
+    Valuer valuer;
+    std::optional<Valuer> stand_in;  // for the peers, where the valuer's weights are not exact
+    PricedRows pool;
+    Table keys;  // of the pool
+  };
+
+  explicit SavedValuer(Parts parts) : parts_(std::move(parts)) {}
+
+  ScoreUnit unit() const override { return ScoreUnit::target; }
+  std::vector<double> raw_scores(const Inputs& inputs, const Context& context) const override {
+    return parts_.valuer.lead()->raw_scores(inputs, context);
+  }
+  Explanation explain(const Inputs& inputs, int output, const Context& context) const override {
+    return parts_.valuer.lead()->explain(inputs, output, context);
+  }
+  Json save() const override;
+  // Each multiple's model, by its name.
+  Json describe() const override;
+
+  // The line items that new accounts must have, beside those of the schema.
+  const std::vector<std::string>& items() const { return parts_.pricing.items; }
+  // New accounts, with or without prices. `inputs` are those of the schema.
+  PricedRows rows_of(const Accounts& accounts, const Inputs& inputs, const Context& context) const;
+  // Adds their fair values, peers and any explanations to a result that has just the rows' keys.
+  void add_values(ScoreResult& result, const Accounts& accounts, const PricedRows& rows, const TypicalValues& typical,
+                  const ScoreOptions& options, const Context& context) const;
+
+ private:
+  Parts parts_;
+};
+
+ModelPtr load_valuer(const Json& saved, const Loader& load);
+
+// Three reasons for each row, none of which is its period.
+std::vector<Column> value_reasons(Explanation explanation, const TypicalValues& typical);
+
+// The first few firms of those predictions, with their peers, as lines for the terminal.
+std::string values_text(const Table& predictions);
+
+// Of these rows, each firm's latest. Without firms or periods, all of them.
+Rows last_of_each_firm(const Panel& panel, const Rows& rows);
+
+}  // namespace ledgerwood
