@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "ledgerwood/accounting/bookkeeping.h"
+#include "ledgerwood/analysis/no_rows.h"
 #include "ledgerwood/analysis/row_keys.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -115,7 +116,7 @@ Rows choose_sample(const Accounts& accounts, const AccountsOptions& options, Cal
     const std::size_t unknown = std::erase_if(rows, [&](Row row) { return std::isnan(passes[row]); });
     const std::size_t failed = std::erase_if(rows, [&](Row row) { return passes[row] == 0; });
     if (rows.empty())
-      throw InputError("{}: no row passes --where '{}'. Check its values and spelling.", accounts.table.source,
+      throw NoRowsLeft("{}: no row passes --where '{}'. Check its values and spelling.", accounts.table.source,
                        options.where);
     context.notice(fmt::format("--where keeps {}; {} failed the test, and {} lacked a value for it.",
                                counted(rows.size(), "row"), with_commas(failed), with_commas(unknown)));
@@ -127,7 +128,7 @@ Rows choose_sample(const Accounts& accounts, const AccountsOptions& options, Cal
   const std::size_t removed =
       std::erase_if(rows, [&](Row row) { return periods[panel.firm[row]] < options.min_periods; });
   if (rows.empty()) {
-    throw InputError("{}: no firm has {} rows; the most is {}. Lower --min-periods.", accounts.table.source,
+    throw NoRowsLeft("{}: no firm has {} rows; the most is {}. Lower --min-periods.", accounts.table.source,
                      options.min_periods, std::ranges::max(periods));
   }
   context.notice(
@@ -226,10 +227,10 @@ Accounts accounts_of(Table read, const AccountsOptions& options, const Context& 
   accounts.table = std::move(read);
   Table& table = accounts.table;
   accounts.row = all_rows(table.rows());
-  for (Row& row : accounts.row) ++row;
+  for (Row& row : accounts.row) row += options.reading.rows_before + 1;
   if (!options.keep_every_row) keep_rows(accounts, distinct_rows(table, accounts.panel, options, context));
   if (accounts.row.empty())
-    throw InputError("{}: no row has both a firm and a period. Check --id and --time.", table.source);
+    throw NoRowsLeft("{}: no row has both a firm and a period. Check --id and --time.", table.source);
   const Rows sample = add_figures(accounts, options, context);
   if (options.keep_unsampled) {
     accounts.in_sample.resize(table.rows());

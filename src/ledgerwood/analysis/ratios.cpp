@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ledgerwood/analysis/no_rows.h"
 #include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -32,7 +33,7 @@ Rows rows_as_of(const Accounts& accounts, const std::string& typed, const Contex
   const double life = (panel.periods_a_year == 1 ? 15 : 6) * kDaysAMonth;
   const std::size_t stale = std::erase_if(latest, [&](Row row) { return day->day - known[row] > life; });
   if (latest.empty())
-    throw InputError("{}: no firm had recent public figures on {}. Check --as-of.", accounts.table.source,
+    throw NoRowsLeft("{}: no firm had recent public figures on {}. Check --as-of.", accounts.table.source,
                      date_text(day->day));
   context.notice(fmt::format("On {}, {} had current figures; {} had only stale ones, and {} none.", date_text(day->day),
                              counted(latest.size(), "firm"), with_commas(stale),

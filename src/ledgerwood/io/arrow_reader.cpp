@@ -1,6 +1,7 @@
-// Parquet and Feather.
+// Parquet, Feather, and tables that another library holds in memory.
 #include <arrow/array.h>
 #include <arrow/array/concatenate.h>
+#include <arrow/c/bridge.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/scalar.h>
@@ -10,7 +11,9 @@
 #include <cmath>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/io/arrow_tables.h"
 #include "ledgerwood/io/formats.h"
+#include "ledgerwood/io/read.h"
 
 namespace ledgerwood {
 namespace {
@@ -136,53 +139,50 @@ std::optional<Column> column_of(const arrow::Array& array) {
   return Column::of_views("", cells);
 }
 
-template <class T>
-T checked(arrow::Result<T> result, const Bytes& bytes) {
-  if (result.ok()) return std::move(*result);
-  throw InputError("{}: the file is cut short or damaged ({}). Download or export it again.", bytes.source,
-                   result.status().message());
-}
-
-RawTable raw_table(const arrow::Table& stored, const Bytes& bytes, const Context& context) {
-  if (stored.num_rows() == 0) throw InputError("{}: it has column names but no rows. Export it again.", bytes.source);
-  std::vector<std::optional<Column>> columns(stored.num_columns());
-  context.parallel_for(columns.size(), [&](std::size_t i) {
-    const arrow::ArrayVector& chunks = stored.column(i)->chunks();
-    const auto whole = chunks.size() == 1 ? chunks[0] : checked(arrow::Concatenate(chunks), bytes);
-    if (const arrow::Status status = whole->ValidateFull(); !status.ok()) checked<bool>(status, bytes);
-    columns[i] = column_of(*whole);
-  });
-  RawTable raw{Table{bytes.source}};
-  for (int i = 0; i < stored.num_columns(); ++i) {
-    const arrow::Field& field = *stored.field(i);
-    if (!columns[i]) {
-      context.notice(fmt::format("{}: left out column '{}', which holds {}.", bytes.source, field.name(),
-                                 field.type()->ToString()));
-      continue;
-    }
-    columns[i]->name = raw.table.unused_name(field.name());
-    raw.table.columns.push_back(std::move(*columns[i]));
-  }
-  if (raw.table.columns.empty())
-    throw InputError("{}: no column holds numbers, dates or text. Flatten it first.", bytes.source);
-  return raw;
-}
-
 std::shared_ptr<arrow::io::BufferReader> input_of(const Bytes& bytes) {
   return std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes.view));
 }
 
 }  // namespace
 
+Table table_of(const arrow::Table& stored, const std::string& source, const Context& context) {
+  if (stored.num_rows() == 0) throw InputError("{}: it has column names but no rows. Export it again.", source);
+  std::vector<std::optional<Column>> columns(stored.num_columns());
+  context.parallel_for(columns.size(), [&](std::size_t i) {
+    const arrow::ArrayVector& chunks = stored.column(i)->chunks();
+    const auto whole = chunks.size() == 1 ? chunks[0] : checked(arrow::Concatenate(chunks), source);
+    if (const arrow::Status status = whole->ValidateFull(); !status.ok()) checked<bool>(status, source);
+    columns[i] = column_of(*whole);
+  });
+  Table table{source};
+  for (int i = 0; i < stored.num_columns(); ++i) {
+    const arrow::Field& field = *stored.field(i);
+    if (!columns[i]) {
+      context.notice(
+          fmt::format("{}: left out column '{}', which holds {}.", source, field.name(), field.type()->ToString()));
+      continue;
+    }
+    columns[i]->name = table.unused_name(field.name());
+    table.columns.push_back(std::move(*columns[i]));
+  }
+  if (table.columns.empty()) throw InputError("{}: no column holds numbers, dates or text. Flatten it first.", source);
+  return table;
+}
+
+Table read_arrow_stream(void* stream, const std::string& source, const Context& context) {
+  const auto reader = checked(arrow::ImportRecordBatchReader(static_cast<ArrowArrayStream*>(stream)), source);
+  return table_of(*checked(reader->ToTable(), source), source, context);
+}
+
 RawTable read_parquet(const Bytes& bytes, const Context& context) {
-  const auto reader = checked(parquet::arrow::OpenFile(input_of(bytes), arrow::default_memory_pool()), bytes);
+  const auto reader = checked(parquet::arrow::OpenFile(input_of(bytes), arrow::default_memory_pool()), bytes.source);
   reader->set_use_threads(context.threads() > 1);
-  return raw_table(*checked(reader->ReadTable(), bytes), bytes, context);
+  return {table_of(*checked(reader->ReadTable(), bytes.source), bytes.source, context)};
 }
 
 RawTable read_feather(const Bytes& bytes, const Context& context) {
-  const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(input_of(bytes)), bytes);
-  return raw_table(*checked(reader->ToTable(), bytes), bytes, context);
+  const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(input_of(bytes)), bytes.source);
+  return {table_of(*checked(reader->ToTable(), bytes.source), bytes.source, context)};
 }
 
 }  // namespace ledgerwood

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/io/arrow_tables.h"
 
 namespace ledgerwood {
 namespace {
@@ -71,10 +72,14 @@ void check_unpacked_size(const std::string& source, std::size_t size, std::size_
 
 Bytes read_bytes(const std::filesystem::path& file) { return unpacked(stored_bytes(file)); }
 
+arrow::Compression::type compression_of(std::string_view start) {
+  if (start.starts_with("\x1f\x8b")) return arrow::Compression::GZIP;
+  return start.starts_with("\x28\xb5\x2f\xfd") ? arrow::Compression::ZSTD : arrow::Compression::UNCOMPRESSED;
+}
+
 Bytes unpacked(Bytes bytes) {
-  if (bytes.view.starts_with("\x1f\x8b")) return unpack(bytes, arrow::Compression::GZIP);
-  if (bytes.view.starts_with("\x28\xb5\x2f\xfd")) return unpack(bytes, arrow::Compression::ZSTD);
-  return bytes;
+  const arrow::Compression::type method = compression_of(bytes.view);
+  return method == arrow::Compression::UNCOMPRESSED ? std::move(bytes) : unpack(bytes, method);
 }
 
 }  // namespace ledgerwood

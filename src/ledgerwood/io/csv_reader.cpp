@@ -26,7 +26,6 @@ using arrow::csv::BlockParser;
 using arrow::csv::ParseOptions;
 
 constexpr std::size_t kPieceBytes = 256 << 10;
-constexpr std::size_t kLongestRow = 64 << 20;
 
 ParseOptions dialect(char delimiter) {
   ParseOptions options;
@@ -137,12 +136,14 @@ class CsvReader {
     header_ = find_header(head, source_, options, context);
     for (std::size_t row = 0; row < header_.data_row; ++row) next_row(body_, delimiter_);
     const auto sample = std::span(head).subspan(header_.data_row);
+    header_.data_row += options.rows_before;
     // R writes no name above its row names.
     const auto one_more = [&](const auto& row) {
       return row.size() == header_.names.size() + 1 && !trim(row.back()).empty();
     };
-    if (sample.size() > 2 && header_.names.size() > 1 && std::ranges::all_of(sample, one_more) && sample[0][0] == "1" &&
-        sample[1][0] == "2") {
+    if (sample.size() > 2 && header_.names.size() > 1 && std::ranges::all_of(sample, one_more) &&
+        sample[0][0] == std::to_string(options.rows_before + 1) &&
+        sample[1][0] == std::to_string(options.rows_before + 2)) {
       header_.names.emplace(header_.names.begin());
     }
     fields_ = std::vector<Field>(header_.names.size());
@@ -183,25 +184,15 @@ class CsvReader {
   }
 
  private:
-  // The length of the whole rows at the start of the text.
-  std::size_t whole_rows(std::string_view text) const {
-    if (!text.contains('"') && text.contains('\n')) return text.rfind('\n') + 1;
-    std::shared_ptr<arrow::Buffer> whole;
-    std::shared_ptr<arrow::Buffer> partial;
-    std::ignore =
-        arrow::csv::MakeChunker(dialect(delimiter_))->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial);
-    return whole->size();
-  }
-
   void cut_pieces() {
     for (std::string_view rest = body_; !rest.empty();) {
       std::size_t length = 0;
       for (std::size_t window = kPieceBytes; length == 0 && window <= kLongestRow; window *= 4) {
         if (window < rest.size()) {
-          length = whole_rows(rest.substr(0, window));
+          length = whole_csv_rows(rest.substr(0, window), delimiter_);
           if (length > 0 && rest.substr(length - 1, 2) == "\r\n") ++length;
         } else {
-          length = std::min(whole_rows(std::string(rest) + '\n'), rest.size());
+          length = std::min(whole_csv_rows(std::string(rest) + '\n', delimiter_), rest.size());
           break;
         }
       }
@@ -360,6 +351,23 @@ class CsvReader {
 };
 
 }  // namespace
+
+CsvHead csv_head(std::string_view text, const std::string& source, const ReadOptions& options) {
+  const char delimiter = find_delimiter(text, options);
+  const Header header = find_header(first_rows(text, delimiter, kHeadRows), source, options, Context(1));
+  std::string_view body = text;
+  for (std::size_t row = 0; row < header.data_row; ++row) next_row(body, delimiter);
+  return {text.size() - body.size(), delimiter, header.names};
+}
+
+std::size_t whole_csv_rows(std::string_view text, char delimiter) {
+  if (!text.contains('"') && text.contains('\n')) return text.rfind('\n') + 1;
+  std::shared_ptr<arrow::Buffer> whole;
+  std::shared_ptr<arrow::Buffer> partial;
+  std::ignore =
+      arrow::csv::MakeChunker(dialect(delimiter))->Process(std::make_shared<arrow::Buffer>(text), &whole, &partial);
+  return whole->size();
+}
 
 RawTable read_csv(const Bytes& bytes, const ReadOptions& options, const Context& context) {
   return CsvReader(bytes, options, context).read();

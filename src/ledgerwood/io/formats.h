@@ -8,6 +8,18 @@
 
 namespace ledgerwood {
 
+inline constexpr std::size_t kLongestRow = 64 << 20;
+
+// What comes before the rows of delimited text: titles, the names of the columns, and any labels and units.
+struct CsvHead {
+  std::size_t length = 0;
+  char delimiter = ',';
+  std::vector<std::string> names;
+};
+CsvHead csv_head(std::string_view text, const std::string& source, const ReadOptions& options);
+// The length of the whole rows at the start of the text.
+std::size_t whole_csv_rows(std::string_view text, char delimiter);
+
 // The bytes must be UTF-8.
 RawTable read_csv(const Bytes& bytes, const ReadOptions& options, const Context& context);
 RawTable read_parquet(const Bytes& bytes, const Context& context);

@@ -87,7 +87,7 @@ class Interpreter {
            (!column.label.empty() && among_names(column.label, names));
   }
 
-  Row line_of(Row row) const { return raw_.lines.empty() ? row + 1 : raw_.lines[row]; }
+  Row line_of(Row row) const { return raw_.lines.empty() ? options_.rows_before + row + 1 : raw_.lines[row]; }
 
   std::string place(const Column& column, int level) const {
     const auto row = static_cast<Row>(std::ranges::find(column.codes, level) - column.codes.begin());

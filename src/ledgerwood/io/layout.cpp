@@ -210,6 +210,7 @@ Header find_header(const TextRows& head, const std::string& source, const ReadOp
     throw InputError("{}: row {} is empty. Check --header-row.", source, row + 1);
   }
   Header header{row + 1, header_cells(head[row])};
+  header.rows_follow = options.rows_follow;
   std::vector<std::string> titles;
   for (std::size_t above = 0; above < row; ++above) {
     std::string title;
@@ -243,7 +244,7 @@ void tidy(RawTable& raw, const Header& header, std::span<const int> filled, cons
     throw InputError("{}: there are column names in row {} but no data below them. Export the file again.",
                      table.source, header.data_row);
   }
-  rows.resize(end_of_data(raw, rows, filled, context));
+  if (!header.rows_follow) rows.resize(end_of_data(raw, rows, filled, context));
   if (const std::size_t empty = rows.back() + 1 - rows.size(); empty > 0) {
     context.notice(fmt::format("{}: {} left out.", table.source, counted(empty, "empty row is", "empty rows are")));
   }

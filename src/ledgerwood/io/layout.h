@@ -20,6 +20,7 @@ struct Header {
   std::vector<std::string> labels;  // as long as the names, or empty
   std::vector<Unit> units;          // likewise
   Unit title_unit;
+  bool rows_follow = false;  // in another piece of the file
 };
 
 // Passes over title rows, and takes in rows of labels and units such as CSMAR's.
@@ -32,6 +33,7 @@ bool starts_note(std::string_view text);
 // `filled` counts each row's cells that are not empty.
 void tidy(RawTable& raw, const Header& header, std::span<const int> filled, const Context& context);
 
+bool names_period(const std::string& name);
 // Where the columns are periods and the rows are items, turns the table so that each period is a row.
 void periods_to_rows(RawTable& raw, const ReadOptions& options, const Context& context);
 

@@ -11,12 +11,6 @@
 namespace ledgerwood {
 namespace {
 
-bool names_period(const std::string& name) {
-  const auto period = period_of_text(name);
-  if (period) return date_of(period->day).year >= 1900 && name.size() != 5;
-  return parse_date(name).day_first.has_value();
-}
-
 struct Parts {
   std::vector<const Column*> periods;
   std::vector<const Column*> keys;  // of the firm
@@ -44,6 +38,12 @@ Parts parts_of(const Table& table, const ReadOptions& options) {
 }
 
 }  // namespace
+
+bool names_period(const std::string& name) {
+  const auto period = period_of_text(name);
+  if (period) return date_of(period->day).year >= 1900 && name.size() != 5;
+  return parse_date(name).day_first.has_value();
+}
 
 void periods_to_rows(RawTable& raw, const ReadOptions& options, const Context& context) {
   const Table& table = raw.table;

@@ -25,4 +25,7 @@ struct Contents {
 // Adds what the file holds to the contents. A folder or a zip adds each of its data files, and "-" is standard input.
 void read_file(const InputFile& file, const ReadOptions& options, Contents& contents, const Context& context);
 
+// Takes over an ArrowArrayStream of Arrow's C interface. The table is for InputFile::of_table.
+Table read_arrow_stream(void* stream, const std::string& source, const Context& context);
+
 }  // namespace ledgerwood

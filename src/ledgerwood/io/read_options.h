@@ -30,6 +30,10 @@ struct ReadOptions {
 
   bool keep_empty_rows = false;  // in a text file of numbers alone
 
+  // For a piece of a file, whose rows are numbered as in the whole, and whose last row need be no footnote.
+  std::uint32_t rows_before = 0;
+  bool rows_follow = false;
+
   // Of the thousands of tags in the SEC's files, those to read. Sorted.
   std::vector<std::string> tags;
 };
