@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "ledgerwood/analysis/catalogue.h"
+#include "ledgerwood/analysis/remote/portable.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/evaluate/calibration.h"
 #include "ledgerwood/evaluate/class_shares.h"
@@ -64,7 +65,9 @@ LearnerPtr uncalibrated(const RecipeOptions& recipe, const Pairs& chosen) {
   return steps.empty() ? learner : std::make_shared<Pipeline>(std::move(steps), std::move(learner), "recipe");
 }
 
-LearnerPtr calibrated(const RecipeOptions& recipe, const Pairs& chosen) {
+}  // namespace
+
+LearnerPtr single_learner(const RecipeOptions& recipe, const Pairs& chosen) {
   LearnerPtr learner = uncalibrated(recipe, chosen);
   if (recipe.calibration == RecipeOptions::Calibration::none || learner->calibrates()) return learner;
   if (recipe.resampling.active() || find_learner(recipe.learner).trait == LearnerEntry::Trait::resamples) {
@@ -72,8 +75,6 @@ LearnerPtr calibrated(const RecipeOptions& recipe, const Pairs& chosen) {
   }
   return std::make_shared<Calibrated>(std::move(learner));
 }
-
-}  // namespace
 
 void RecipeOptions::declare(OptionSet& options) {
   options.text("learner", learner,
@@ -137,10 +138,12 @@ std::vector<Preparation> preparation_of(const RecipeOptions& recipe) {
 
 LearnerPtr build_learner(const RecipeOptions& recipe) {
   check(recipe);
+  RecipeOptions candidate = recipe;
+  candidate.calibration = RecipeOptions::Calibration::none;
   const LearnerPtr learner = recipe.search.space.empty()
-                                 ? calibrated(recipe, {})
-                                 : std::make_shared<Search>(recipe.search, std::bind_front(uncalibrated, recipe),
-                                                            std::bind_front(calibrated, recipe));
+                                 ? portable_learner(recipe, {})
+                                 : std::make_shared<Search>(recipe.search, std::bind_front(portable_learner, candidate),
+                                                            std::bind_front(portable_learner, recipe));
   // The components never see the target, so inner folds can share them.
   return with_text_components(learner, recipe.text_components);
 }

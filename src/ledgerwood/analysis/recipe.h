@@ -43,6 +43,9 @@ inline RecipeOptions with_learner(RecipeOptions recipe, const std::string& learn
 // The steps before resampling, in order: clipping, imputing, encoding, scaling, selection and principal components.
 std::vector<Preparation> preparation_of(const RecipeOptions& recipe);
 
+// One calibrated learner with no search, in which `chosen` overrides the recipe's settings.
+LearnerPtr single_learner(const RecipeOptions& recipe, const Pairs& chosen);
+
 // Throws an InputError for choices that are unknown or do not go together.
 LearnerPtr build_learner(const RecipeOptions& recipe);
 

@@ -162,13 +162,13 @@ ModelPtr Search::fit(const Dataset& data, const Context& context) const {
   const std::vector<Family> families = families_of(candidates);
   const std::vector<Fold> folds = inner_folds(data, options_.folds, context.random());
   std::vector scores(candidates.size(), std::vector<double>(folds.size()));
-  context.parallel_for(folds.size(), [&](std::size_t k) {
+  context.parallel_tasks(folds.size(), [&](std::size_t k) {
     Dataset train = data.take(folds[k].train);
     train.shared = std::make_shared<SharedWork>();
     const Dataset test = data.take(folds[k].test);
     // Every candidate gets the same draws, so that they differ by their settings alone.
     const Context own = context.branch(2 + k);
-    context.parallel_for(families.size(), [&](std::size_t f) {
+    context.parallel_tasks(families.size(), [&](std::size_t f) {
       const auto& [members, counts] = families[f];
       std::vector<ModelPtr> stages;
       if (members.size() > 1 && counts.front() > 0)

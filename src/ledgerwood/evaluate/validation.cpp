@@ -34,8 +34,8 @@ std::vector<double> run_trials(const Learner& learner, const Dataset& data, std:
     if (visit) visit(k, model, training);
     context.progress(stage, done += trial.train.size(), work);
   };
-  if (data.rows() * data.inputs.columns.size() <= kCellsSideBySide) {
-    context.parallel_for(trials.size(), run);
+  if (context.workers() != nullptr || data.rows() * data.inputs.columns.size() <= kCellsSideBySide) {
+    context.parallel_tasks(trials.size(), run);
   } else {
     for (std::size_t k = 0; k < trials.size(); ++k) run(k);
   }

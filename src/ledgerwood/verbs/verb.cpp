@@ -37,9 +37,13 @@ void Job::configure(const std::filesystem::path& config, const Pairs& given) {
   for (const auto& [name, value] : given) options_.set(name, value);
 }
 
-Outcome Job::run(std::span<const InputFile> files, Observer observer, Workers workers) const {
+Context Job::context(Observer observer, Workers workers) const {
+  return Context(threads_, seed_, std::move(observer), std::move(workers));
+}
+
+Outcome Job::run(std::span<const InputFile> files, const Context& context) const {
   if (!out_.empty()) check_output_folder(out_);
-  Outcome outcome = runner_(files, Context(threads_, seed_, std::move(observer), std::move(workers)));
+  Outcome outcome = runner_(files, context);
   for (const InputFile& file : files) {
     if (!file.in_memory()) outcome.inputs.push_back(std::filesystem::absolute(file.path));
   }

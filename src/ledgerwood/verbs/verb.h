@@ -60,7 +60,12 @@ class Job {
   // Applies a TOML file, if one is named, and then the given values, which override it.
   void configure(const std::filesystem::path& config, const Pairs& given);
   // Saves nothing, but fails at once if `out` is named and could not be written.
-  Outcome run(std::span<const InputFile> files, Observer observer = {}, Workers workers = {}) const;
+  Outcome run(std::span<const InputFile> files, Observer observer = {}) const {
+    return run(files, context(std::move(observer)));
+  }
+  // For a caller that has workers, or has notices of its own to add.
+  Context context(Observer observer, Workers workers = {}) const;
+  Outcome run(std::span<const InputFile> files, const Context& context) const;
 
   const std::string& out() const { return out_; }
   bool quiet() const { return quiet_; }
