@@ -9,15 +9,12 @@
 namespace ledgerwood {
 namespace {
 
-// A forest's vote is often exactly 0 or 1. About one tree's share on each side keeps the odds finite and in order.
-constexpr double kSmoothing = 0.002;
-
 double smoothed_log_odds(double probability) {
-  return std::log((probability + kSmoothing) / (1 - probability + kSmoothing));
+  return std::log((probability + kVoteSmoothing) / (1 - probability + kVoteSmoothing));
 }
 
 // With more than two classes, a score is the logarithm of a share.
-double smoothed_log(double probability) { return std::log(probability + kSmoothing); }
+double smoothed_log(double probability) { return std::log(probability + kVoteSmoothing); }
 
 // Stretches each row's contributions by one factor, so that they add up to the move in log-odds.
 void restate_as_log_odds(Explanation& explanation, double (*log_odds)(double) = smoothed_log_odds) {

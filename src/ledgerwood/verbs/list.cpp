@@ -12,6 +12,8 @@
 #include "ledgerwood/analysis/value/value.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
+#include "ledgerwood/export/export.h"
+#include "ledgerwood/export/model_inputs.h"
 #include "ledgerwood/model/model_file.h"
 #include "ledgerwood/verbs/verb.h"
 
@@ -51,6 +53,11 @@ Outcome run_score(Files files, const ScoreOptions& options, const Context& conte
   }
 }
 
+Outcome run_ratios(Files files, const ModelInputsOptions& options, const Context& context) {
+  if (options.model.empty()) return Outcome::of(compute_ratios(files, options.ratios, context), context);
+  return Outcome::of(model_inputs(files, options, context), context);
+}
+
 Sample run_sample(Files /*files*/, const SampleOptions& options, const Context& context) {
   return simulate_accounts(options, context);
 }
@@ -71,6 +78,8 @@ std::span<const Verb> verbs() {
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",
        "ledgerwood score out/distress/model.lw new_accounts.csv --explain --out out/scores", runs(run_score)},
+      {"export", "MODEL", "Write a saved model as ONNX and as XGBoost JSON.",
+       "ledgerwood export out/distress/model.lw --out out/export", runs(export_model)},
       {"embed", "FILE...", "Write the tokens and BERT embedding of each distinct text in a column.",
        "ledgerwood embed firms.csv --text description --out out/embed", runs(embed_texts)},
       {"sample", "", "Write a simulated panel of company accounts.", "ledgerwood sample --out out/sample",
@@ -78,7 +87,7 @@ std::span<const Verb> verbs() {
       {"inspect", "FILE...", "Show how the files are read, what they hold, and what to run next.",
        "ledgerwood inspect accounts.xlsx --out out/inspect", runs(inspect)},
       {"ratios", "FILE...", "Compute trailing items, ratios and classic scores from statements.",
-       "ledgerwood ratios income.csv balance.csv --out out/ratios", runs(compute_ratios)}};
+       "ledgerwood ratios income.csv balance.csv --out out/ratios", runs(run_ratios)}};
   return all;
 }
 
