@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.28)
-project(ledgerwood VERSION 0.1.0 LANGUAGES CXX)
+project(ledgerwood VERSION 0.1.0 LANGUAGES NONE)
+
+include(cmake/environment.cmake)
+enable_language(CXX)
 
 option(LEDGERWOOD_TESTS "Build the unit tests" OFF)
+option(LEDGERWOOD_PYTHON "Build the Python module" OFF)
 option(LEDGERWOOD_FOLDER_UNITS "Compile each folder as one unit: a quicker first build, and slower edits" ON)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -20,10 +24,15 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
 include(cmake/dependencies.cmake)
 include(cmake/folder_units.cmake)
 
+# Programs find the environment's libraries wherever they are run from, built or installed.
+cmake_path(GET FREEXL_LIBRARY PARENT_PATH CMAKE_INSTALL_RPATH)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(ledgerwood-core STATIC ${library_sources})
 add_library(ledgerwood::ledgerwood ALIAS ledgerwood-core)
-target_include_directories(ledgerwood-core PUBLIC src)
+target_include_directories(ledgerwood-core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:include>)
+target_compile_features(ledgerwood-core PUBLIC cxx_std_23)
 target_link_libraries(ledgerwood-core PUBLIC ${LEDGERWOOD_PUBLIC_LIBRARIES} PRIVATE ${LEDGERWOOD_PRIVATE_LIBRARIES})
 # Kernels are compiled for AVX-512, AVX2 and the baseline. Each further target would lengthen the build for little.
 target_compile_definitions(ledgerwood-core PRIVATE
@@ -39,6 +48,15 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ledgerwood ${cli_sources})
 target_link_libraries(ledgerwood PRIVATE ledgerwood-core CLI11::CLI11 indicators::indicators)
 compile_by_folder(ledgerwood)
+
+if(LEDGERWOOD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(ledgerwood PROPERTIES EXCLUDE_FROM_ALL ON)
+elseif(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 add_executable(ledgerwood-bench EXCLUDE_FROM_ALL bench/engine.cpp)
 target_link_libraries(ledgerwood-bench PRIVATE ledgerwood-core hwy::hwy)

@@ -1,33 +1,45 @@
-# Every library comes from the environment in environment/build.txt.
-find_package(Arrow CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
-find_package(CURL REQUIRED)
-find_package(Eigen3 CONFIG REQUIRED)
-find_package(FastFloat CONFIG REQUIRED)
-find_package(fmt CONFIG REQUIRED)
-find_package(highs CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc i18n)
-find_package(indicators CONFIG REQUIRED)
-find_package(inja CONFIG REQUIRED)
-find_package(minizip CONFIG REQUIRED)
-find_package(nanoflann CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(onnxruntime CONFIG REQUIRED)
-find_package(Parquet CONFIG REQUIRED)
-find_package(pugixml CONFIG REQUIRED)
-find_package(simdjson CONFIG REQUIRED)
-find_package(TBB CONFIG REQUIRED)
-find_package(tomlplusplus CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(FREEXL_LIBRARY freexl REQUIRED)
-find_library(READSTAT_LIBRARY readstat REQUIRED)
-find_library(SVM_LIBRARY svm REQUIRED)
+# Every library comes from the environment in environment/build.txt. The installed package reads this file too, since a
+# program that links the static library needs them all.
+macro(ledgerwood_needs package)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Ledgerwood needs ${package}, which was not found. ${LEDGERWOOD_REMEDY}")
+  endif()
+endmacro()
 
-# plotly.js ships inside the Python package.
-list(TRANSFORM CMAKE_PREFIX_PATH APPEND "/lib/python3*/site-packages/plotly/package_data" OUTPUT_VARIABLE plotly_patterns)
-file(GLOB plotly_folders ${plotly_patterns})
-find_file(LEDGERWOOD_PLOTLY plotly.min.js HINTS ${plotly_folders} REQUIRED NO_CACHE)
+ledgerwood_needs(Arrow CONFIG)
+ledgerwood_needs(CLI11 CONFIG)
+ledgerwood_needs(CURL)
+ledgerwood_needs(Eigen3 CONFIG)
+ledgerwood_needs(FastFloat CONFIG)
+ledgerwood_needs(fmt CONFIG)
+ledgerwood_needs(highs CONFIG)
+ledgerwood_needs(hwy CONFIG)
+ledgerwood_needs(ICU COMPONENTS uc i18n)
+ledgerwood_needs(indicators CONFIG)
+ledgerwood_needs(inja CONFIG)
+ledgerwood_needs(minizip CONFIG)
+ledgerwood_needs(nanoflann CONFIG)
+ledgerwood_needs(nlohmann_json CONFIG)
+ledgerwood_needs(onnxruntime CONFIG)
+ledgerwood_needs(Parquet CONFIG)
+ledgerwood_needs(pugixml CONFIG)
+ledgerwood_needs(simdjson CONFIG)
+ledgerwood_needs(TBB CONFIG)
+ledgerwood_needs(tomlplusplus CONFIG)
+ledgerwood_needs(ZLIB)
+
+# These have no CMake package.
+foreach(library IN ITEMS freexl readstat svm)
+  string(TOUPPER ${library}_LIBRARY location)
+  find_library(${location} ${library})
+  if(NOT ${location})
+    message(FATAL_ERROR "Ledgerwood needs ${library}, which was not found. ${LEDGERWOOD_REMEDY}")
+  elseif(NOT TARGET ledgerwood::${library})
+    add_library(ledgerwood::${library} UNKNOWN IMPORTED)
+    set_target_properties(ledgerwood::${library} PROPERTIES IMPORTED_LOCATION "${${location}}")
+  endif()
+endforeach()
 
 set(LEDGERWOOD_PUBLIC_LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
 set(LEDGERWOOD_PRIVATE_LIBRARIES
@@ -50,9 +62,9 @@ set(LEDGERWOOD_PRIVATE_LIBRARIES
   TBB::tbb
   tomlplusplus::tomlplusplus
   ZLIB::ZLIB
-  ${FREEXL_LIBRARY}
-  ${READSTAT_LIBRARY}
-  ${SVM_LIBRARY}
+  ledgerwood::freexl
+  ledgerwood::readstat
+  ledgerwood::svm
 )
 
 # Parsed once instead of once a file.
