@@ -63,6 +63,25 @@ void enforce_monotone(Tree& tree, const GrowthOptions& growth) {
   }
 }
 
+// The multiple of the tree that minimises the loss over all training rows, drawn or not: exactly for the squared loss,
+// and by one Newton step for classes. Over the drawn rows alone it would be 1.
+double best_multiple(const GrownTree& grown, const BoostingRound& round) {
+  GradientSum along;
+  for (const GrownTree::Leaf& leaf : grown.leaves) {
+    GradientSum sum;
+    for (const ShardRows& shard : leaf.rows) {
+      sum += sum_gradients(shard.sampled, round.gradients.data());
+      sum += sum_gradients(shard.left_out, round.gradients.data());
+    }
+    const double value = grown.tree.values[leaf.node];
+    along += {sum.slope * value, sum.hessian * value * value};
+  }
+  double multiple = along.hessian > 0 ? -along.slope / along.hessian : 0;
+  // Where classes are nearly separated the curvature vanishes, and a Newton step would overshoot without limit.
+  if (round.data.classes > 0) multiple = std::clamp(multiple, -2.0, 2.0);
+  return round.growth.monotone.empty() ? multiple : std::max(0.0, multiple);
+}
+
 }  // namespace
 
 void settle_leaves(GrownTree& grown, const BoostingRound& round, const Context& context) {
@@ -78,7 +97,8 @@ void settle_leaves(GrownTree& grown, const BoostingRound& round, const Context& 
   }
   if (tree.nodes[0].cover == 0) tree.nodes[0].cover = 1;  // the sample drew no rows, so this is one leaf of value 0
   if (!round.growth.monotone.empty()) enforce_monotone(tree, round.growth);
-  for (double& value : tree.values) value *= round.learning_rate;
+  const double step = round.learning_rate * (round.adaptive_step ? best_multiple(grown, round) : 1);
+  for (double& value : tree.values) value *= step;
 
   context.parallel_for(grown.leaves.front().rows.size(), [&](std::size_t shard) {
     double* scores = round.scores.data();

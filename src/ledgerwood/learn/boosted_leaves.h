@@ -13,6 +13,7 @@ struct BoostingRound {
   std::span<const Gradient> gradients;
   std::span<double> scores;  // of the tree's output
   double learning_rate;
+  bool adaptive_step;
 };
 
 // Sets every node's value and cover, and adds the tree to the scores of all training rows.

@@ -101,6 +101,8 @@ void BoostingOptions::declare(OptionSet& options) {
                  "The quantile for the quantile loss; for Huber's, the share of residuals that are squared.");
   options.integer("n_estimators", n_estimators, 1, 100'000, "Rounds of boosting.");
   options.number("learning_rate", learning_rate, 1e-6, 1, "The share of each tree that is added.");
+  options.flag("adaptive_step", adaptive_step,
+               "Scale each tree by the multiple that fits all training rows best, and then by learning_rate.");
   const bool symmetric = tree_method == TreeMethod::symmetric;
   options.integer("max_depth", growth.max_depth, symmetric ? 1 : 0, symmetric ? 10 : kMaxDepth,
                   symmetric ? "Levels in a tree." : "Splits from root to leaf, or 0 for no limit.");
@@ -130,6 +132,8 @@ Ensemble Boosting::grow(const Dataset& all, const Context& context) const {
   const Dataset data = with_stopping_rows(all, stopping_share(), context.random());
   const std::size_t rows = data.rows();
   Loss loss(options_.loss, options_.alpha, data);
+  if (options_.adaptive_step && loss.refits_leaves())
+    throw InputError("--set adaptive_step needs a loss with curvature: squared, logistic or softmax.");
   GrowthOptions growth = options_.growth;
   growth.monotone = directions_of(data);
   const std::vector<Feature> features = features_of(data.inputs);
@@ -164,7 +168,7 @@ Ensemble Boosting::grow(const Dataset& all, const Context& context) const {
       GrownTree grown = grower->grow(own_gradients, options_.subsample, random.stream(output));
       settle_leaves(
           grown,
-          {data, loss, growth, own_gradients, std::span(scores).subspan(output * rows, rows), options_.learning_rate},
+          {data, loss, growth, own_gradients, std::span(scores).subspan(output * rows, rows), options_.learning_rate, options_.adaptive_step},
           context);
       grown.tree.output = output;
       ensemble.trees.push_back(std::move(grown.tree));

@@ -25,6 +25,7 @@ struct BoostingOptions {
   int n_iter_no_change = 0;
   double validation_fraction = 0.1;
   TreeMethod tree_method = TreeMethod::hist;
+  bool adaptive_step = false;  // after Wei, Ye and Zhang (2021), reconstructed from their prose
 };
 
 class Boosting : public Learner {
