@@ -39,9 +39,7 @@ TEST(Ward, MatchesBruteForce) {
     EXPECT_EQ(adjusted_rand_index(ward_groups(points, 2, groups), ward_by_brute_force(points, groups)), 1) << groups;
 }
 
-TEST(Ward, EndsWhenEveryDistanceTies) {
-  EXPECT_EQ(std::ranges::max(ward_groups(std::vector(40, 1.0), 2, 3)), 2);
-}
+TEST(Ward, EndsWhenEveryDistanceTies) { EXPECT_EQ(std::ranges::max(ward_groups(std::vector(40, 1.0), 2, 3)), 2); }
 
 TEST(Birch, FindsBlobsThroughADeepTree) {
   Random random(2);

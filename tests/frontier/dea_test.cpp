@@ -43,7 +43,8 @@ TEST(Simplex, AgreesWithHighsAndNeedsNoHelp) {
         solve_with_highs(program, theirs);
         ASSERT_EQ(ours.status, theirs.status) << unit;
         infeasible += ours.status == SolveStatus::infeasible ? 1 : 0;
-        if (ours.status != SolveStatus::optimal || (program.ceiling == 0 && program.numerator < 0 && ours.objective >= 0))
+        if (ours.status != SolveStatus::optimal ||
+            (program.ceiling == 0 && program.numerator < 0 && ours.objective >= 0))
           continue;
         EXPECT_NEAR(ours.objective, theirs.objective, 1e-8) << unit;
         EXPECT_NEAR(tie_objective(program, ours), tie_objective(program, theirs), 1e-5) << unit;
@@ -95,7 +96,8 @@ TEST(Dea, IgnoresUnitsOrderAndDuplicates) {
     order.append_range(all_rows(20));
     Random(1).shuffle(order);
     UnitSet changed = units.take(order);
-    for (std::size_t i = 0; i < changed.values.size(); ++i) changed.values[i] *= std::array{1e9, 1e-3, 7.0, 1e6, 0.3}[i % 5];
+    for (std::size_t i = 0; i < changed.values.size(); ++i)
+      changed.values[i] *= std::array{1e9, 1e-3, 7.0, 1e6, 0.3}[i % 5];
     std::vector<DeaMethod> methods = every_linear_method();
     methods.push_back({.measure = DeaMeasure::fdh});
     for (const DeaMethod& method : methods) {
@@ -113,7 +115,8 @@ TEST(Dea, UnderConstantReturnsSizeDoesNotMatter) {
   for (std::size_t i = 0; i < alike.values.size(); ++i) alike.values[i] /= vast.values[i / 6 * 6];
   for (const DeaMethod& method : every_linear_method()) {
     if (method.returns != ReturnsToScale::crs) continue;
-    EXPECT_THAT(plain_scores(vast, vast, method), testing::Pointwise(DoubleNear(1e-9), plain_scores(alike, alike, method)))
+    EXPECT_THAT(plain_scores(vast, vast, method),
+                testing::Pointwise(DoubleNear(1e-9), plain_scores(alike, alike, method)))
         << method_label(method);
   }
 }
@@ -171,7 +174,8 @@ TEST(Dea, TheRangeDirectionIgnoresAShiftBelowZero) {
   UnitSet shifted = units;
   for (double& value : shifted.values) value -= 1.5;
   const DeaMethod method{.measure = DeaMeasure::directional, .orientation = Orientation::none, .by_range = true};
-  EXPECT_THAT(plain_scores(shifted, shifted, method), testing::Pointwise(DoubleNear(1e-9), plain_scores(units, units, method)));
+  EXPECT_THAT(plain_scores(shifted, shifted, method),
+              testing::Pointwise(DoubleNear(1e-9), plain_scores(units, units, method)));
 }
 
 TEST(Dea, AFaultyUnitGetsAReasonAndIsNoReference) {

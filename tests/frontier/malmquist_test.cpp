@@ -24,7 +24,8 @@ UnitSet term_of_banks(std::uint64_t seed) { return random_units(30, 3, 2, 1, Uni
 
 TEST(FiveFactors, AreAllOneForIdenticalYears) {
   for (const auto base : {IndexBase::global, IndexBase::adjacent}) {
-    for (const FiveFactors& f : five_factors(panel_of_terms({term_of_banks(1), term_of_banks(1)}), 2, 1, base, Context(1)))
+    for (const FiveFactors& f :
+         five_factors(panel_of_terms({term_of_banks(1), term_of_banks(1)}), 2, 1, base, Context(1)))
       EXPECT_THAT((std::array{f.dstfp, f.suec, f.putc, f.sec, f.dpc, f.tpc}), testing::Each(1));
   }
 }
@@ -44,11 +45,13 @@ TEST(FiveFactors, MoreBadLoansLowerOnlyTheSustainableView) {
   panel.units[panel.steps[bank].after].back() *= 2;
   const FiveFactors after = five_factors(panel, 2, 1, IndexBase::global, Context(1))[bank];
   EXPECT_LT(after.dstfp, 0.99 * before[bank].dstfp);
-  EXPECT_EQ(std::tie(after.putc, after.sec, after.tpc), std::tie(before[bank].putc, before[bank].sec, before[bank].tpc));
+  EXPECT_EQ(std::tie(after.putc, after.sec, after.tpc),
+            std::tie(before[bank].putc, before[bank].sec, before[bank].tpc));
 }
 
 TEST(FiveFactors, AsTheyStoodIgnoreLaterYears) {
-  const auto early = five_factors(panel_of_terms({term_of_banks(1), term_of_banks(2)}), 2, 1, IndexBase::global, Context(1));
+  const auto early =
+      five_factors(panel_of_terms({term_of_banks(1), term_of_banks(2)}), 2, 1, IndexBase::global, Context(1));
   const auto all = five_factors(panel_of_terms({term_of_banks(1), term_of_banks(2), term_of_banks(3)}), 2, 1,
                                 IndexBase::so_far, Context(1));
   for (std::size_t step = 0; step < early.size(); ++step) EXPECT_NEAR(all[step].dstfp, early[step].dstfp, 1e-10);
@@ -103,7 +106,8 @@ TEST(Bootstrap, IntervalsCoverTheTruthAndCorrectionHelps) {
     const DeaMethod method{.returns = ReturnsToScale::crs};
     const Context context(1, sample);
     const BootstrapEstimate score = bootstrap_scores(terms[0], method, {200, 0.95}, context)[0];
-    const BootstrapEstimate index = bootstrap_malmquist(panel_of_terms(terms), Orientation::input, {50, 0.95}, context)[0];
+    const BootstrapEstimate index =
+        bootstrap_malmquist(panel_of_terms(terms), Orientation::input, {50, 0.95}, context)[0];
     const double truth = 1 / terms[0][0][0];
     const double true_index = terms[0][0][0] / terms[1][0][0];
     covered += score.lower <= truth && truth <= score.upper ? 1 : 0;

@@ -18,7 +18,8 @@ inline UnitSet random_units(std::size_t count, std::size_t inputs, std::size_t o
     const double size = shape == UnitShape::vast ? std::pow(10, 2 + 10 * random.uniform()) : std::exp(random.normal());
     for (std::size_t v = 0; v < units.width(); ++v) {
       const double least = v == 0 || units.is_output(v) ? 1 : 0;
-      units.values.push_back(shape == UnitShape::coarse ? least + random.below(4) : size * std::exp(0.4 * random.normal()));
+      units.values.push_back(shape == UnitShape::coarse ? least + random.below(4)
+                                                        : size * std::exp(0.4 * random.normal()));
     }
   }
   return units;
@@ -35,7 +36,8 @@ inline std::vector<DeaMethod> every_linear_method() {
     }
     methods.push_back({DeaMeasure::directional, returns, Orientation::none, DeaMethod::Slacks::relative, false, true});
   }
-  methods.push_back({DeaMeasure::directional, ReturnsToScale::vrs, Orientation::none, DeaMethod::Slacks::relative, true});
+  methods.push_back(
+      {DeaMeasure::directional, ReturnsToScale::vrs, Orientation::none, DeaMethod::Slacks::relative, true});
   return methods;
 }
 

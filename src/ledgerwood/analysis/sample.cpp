@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "ledgerwood/analysis/efficiency/simulated_banks.h"
 #include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/base/odds.h"
 #include "ledgerwood/base/text.h"
@@ -133,6 +134,7 @@ class Firm {
 
 void SampleOptions::declare(OptionSet& options) {
   options.integer("firms", firms, 10, 200'000, "Firms in each year. A new one replaces each that fails.");
+  options.integer("banks", banks, 10, 200'000, "Banks in the separate panel of banks.");
   options.integer("years", years, 2, 50, "Years of accounts.");
 }
 
@@ -164,7 +166,8 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
     }
   }
   const Table keys{"simulated accounts", {Column::of_text("firm", names), Column::of_numbers("year", years)}};
-  Sample sample{keys, keys};
+  Sample sample{keys, keys,
+                simulate_banks(options.banks, kLastYear - options.years + 1, kLastYear, context.random().stream(0))};
   sample.accounts.columns.push_back(Column::of_text("industry", industries));
   sample.accounts.columns.append_range(lines);
   sample.truth.columns.push_back(Column::of_numbers("true_probability_of_failure", risks));
@@ -173,11 +176,13 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
 
 std::vector<OutputFile> output_files(const Sample& sample, const Context& context) {
   return {csv_file("simulated_accounts.csv", sample.accounts, context),
-          csv_file("simulated_truth.csv", sample.truth, context)};
+          csv_file("simulated_truth.csv", sample.truth, context),
+          csv_file("simulated_banks.csv", sample.banks, context)};
 }
 
 std::string terminal_summary(const Sample& sample) {
-  return fmt::format("Simulated {} of invented firms.\n", counted(sample.accounts.rows(), "annual statement"));
+  return fmt::format("Simulated {} of invented firms, and {} of invented banks.\n",
+                     counted(sample.accounts.rows(), "annual statement"), with_commas(sample.banks.rows()));
 }
 
 }  // namespace ledgerwood

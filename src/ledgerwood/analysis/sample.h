@@ -18,12 +18,14 @@ struct SampleOptions {
   void declare(OptionSet& options);
 
   int firms = 1000;
+  int banks = 120;
   int years = 12;
 };
 
 struct Sample {
   Table accounts;  // the last year's labels are blank, as they would be in life
   Table truth;     // each row's true probability of failure
+  Table banks;     // see efficiency/simulated_banks.h
 };
 
 Sample simulate_accounts(const SampleOptions& options, const Context& context);

@@ -65,7 +65,8 @@ class FeatureTree {
   void summarise(TreeNode& node, std::size_t entry, Place child) const {
     node.entries[entry] = {.child = child};
     std::fill_n(centre(node, entry), dimensions_, 0);
-    for (std::size_t i = 0; i < child->entries.size(); ++i) absorb(node, entry, centre(*child, i), child->entries[i].count);
+    for (std::size_t i = 0; i < child->entries.size(); ++i)
+      absorb(node, entry, centre(*child, i), child->entries[i].count);
   }
 
   void append_summary(TreeNode& node, Place child) const {
@@ -111,7 +112,9 @@ class FeatureTree {
   // The two entries farthest apart each gather those nearer to them. Returns the second one's new node.
   Place split(Place node) {
     TreeNode full = std::exchange(*node, {.leaf = node->leaf});
-    const auto gap = [&](std::size_t a, std::size_t b) { return squared_gap(centre(full, a), centre(full, b), dimensions_); };
+    const auto gap = [&](std::size_t a, std::size_t b) {
+      return squared_gap(centre(full, a), centre(full, b), dimensions_);
+    };
     std::pair<std::size_t, std::size_t> seeds(0, 1);
     double widest = 0;
     for (std::size_t a = 0; a < full.entries.size(); ++a) {

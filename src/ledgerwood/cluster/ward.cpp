@@ -59,7 +59,8 @@ class OpenClusters {
     const std::size_t kept = places_[a];
     const std::size_t gone = places_[b];
     const double size = at(kept, dimensions_) += at(gone, dimensions_);
-    for (std::size_t d = 0; d < dimensions_; ++d) at(kept, d) += (at(gone, d) - at(kept, d)) * at(gone, dimensions_) / size;
+    for (std::size_t d = 0; d < dimensions_; ++d)
+      at(kept, d) += (at(gone, d) - at(kept, d)) * at(gone, dimensions_) / size;
     for (std::size_t d = 0; d <= dimensions_; ++d) at(gone, d) = at(count() - 1, d);
     names_[gone] = names_.back();
     places_[names_.back()] = gone;

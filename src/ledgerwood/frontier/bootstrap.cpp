@@ -149,8 +149,10 @@ class PeriodPair {
     }
     std::array<UnitSet, 2> pseudo;
     for (const int side : {0, 1}) {
-      const double shrink = 1 / std::hypot(1, bandwidth * deviation_[side] / sample_deviation(reflected(paired_[side])));
-      pseudo[side] = pseudo_sample(units_[side], distances_[side], picks[side], noise[side], shrink, method_.orientation);
+      const double shrink =
+          1 / std::hypot(1, bandwidth * deviation_[side] / sample_deviation(reflected(paired_[side])));
+      pseudo[side] =
+          pseudo_sample(units_[side], distances_[side], picks[side], noise[side], shrink, method_.orientation);
     }
     return log_indices(pseudo);
   }
@@ -215,8 +217,8 @@ std::vector<BootstrapEstimate> bootstrap_malmquist(const UnitPanel& panel, Orien
   for (const auto& [period, steps] : periods) {
     const PeriodPair pair(panel, steps, method, context);
     if (!pair.can_draw()) continue;
-    const std::vector<BootstrapEstimate> logs =
-        bootstrap_each(pair.estimates(), plan, context.branch(period), [&](Random random) { return pair.draw(random); });
+    const std::vector<BootstrapEstimate> logs = bootstrap_each(pair.estimates(), plan, context.branch(period),
+                                                               [&](Random random) { return pair.draw(random); });
     for (std::size_t i = 0; i < steps.size(); ++i)
       results[steps[i]] = {std::exp(logs[i].corrected), std::exp(logs[i].lower), std::exp(logs[i].upper)};
   }

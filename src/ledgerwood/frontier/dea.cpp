@@ -86,7 +86,8 @@ Rows frame_of(const UnitSet& units, const DeaMethod& method, const Context& cont
   Random(0).shuffle(rows);
   Rows frame;
   for (std::size_t done = 0; done < rows.size();) {
-    const auto batch = std::span(rows).subspan(done, std::min(rows.size() - done, std::max<std::size_t>(128, 2 * done)));
+    const auto batch =
+        std::span(rows).subspan(done, std::min(rows.size() - done, std::max<std::size_t>(128, 2 * done)));
     if (frame.empty()) {
       frame.assign_range(batch);
     } else {

@@ -33,7 +33,8 @@ class History {
       return {.terms = std::vector(terms_.size(), UnitScore{.reason = fault})};
     build(unit, program);
     const LinearSolution& solution = simplex.solve(program);
-    if (solution.status != SolveStatus::optimal) return {.terms = std::vector(terms_.size(), no_score(solution.status))};
+    if (solution.status != SolveStatus::optimal)
+      return {.terms = std::vector(terms_.size(), no_score(solution.status))};
     DynamicScore result{snapped(solution.objective), std::vector<UnitScore>(terms_.size())};
     for (const auto [column, weight] : solution.shared)
       result.terms[column / members_.size()].peers.push_back({members_[column % members_.size()], snapped(weight)});

@@ -13,7 +13,8 @@ constexpr double kFrameMargin = 1e-6;
 
 bool is_moved(const UnitSet& units, std::size_t variable, const DeaMethod& method) {
   if (method.measure == DeaMeasure::radial && units.is_bad(variable)) return false;
-  return method.orientation == Orientation::none || units.is_input(variable) == (method.orientation == Orientation::input);
+  return method.orientation == Orientation::none ||
+         units.is_input(variable) == (method.orientation == Orientation::input);
 }
 
 // Under weak disposal each member also stands idle, using its inputs and producing nothing.

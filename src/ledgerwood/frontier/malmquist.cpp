@@ -82,7 +82,8 @@ std::vector<StepScores> PeriodFrontiers::against(const std::vector<Span>& spans)
   context_.parallel_for(groups.size(), [&](std::size_t group) {
     const auto& [span, places] = groups[group];
     Rows references = references_;
-    std::erase_if(references, [&](Row row) { return panel_.period[row] < span.first || panel_.period[row] > span.second; });
+    std::erase_if(references,
+                  [&](Row row) { return panel_.period[row] < span.first || panel_.period[row] > span.second; });
     // A row ends one step and starts the next, and is scored once.
     Rows rows(std::from_range, places | std::views::transform(row_at));
     std::ranges::sort(rows);
@@ -118,7 +119,10 @@ std::vector<double> global_malmquist(const UnitPanel& panel, DeaMethod method, c
 }
 
 std::vector<double> luenberger_indices(const UnitPanel& panel, const Context& context) {
-  const DeaMethod method{.measure = DeaMeasure::directional, .returns = ReturnsToScale::crs, .orientation = Orientation::none, .weak_disposal = true};
+  const DeaMethod method{.measure = DeaMeasure::directional,
+                         .returns = ReturnsToScale::crs,
+                         .orientation = Orientation::none,
+                         .weak_disposal = true};
   std::vector<double> indices;
   // The score is 1 - beta, and the index is the ratio of 1 + beta.
   for (const auto [before, after] : PeriodFrontiers(panel, method, context).across(IndexBase::global))

@@ -166,10 +166,10 @@ Ensemble Boosting::grow(const Dataset& all, const Context& context) const {
     for (int output = 0; output < loss.outputs(); ++output) {
       const auto own_gradients = std::span(gradients).subspan(output * rows, rows);
       GrownTree grown = grower->grow(own_gradients, options_.subsample, random.stream(output));
-      settle_leaves(
-          grown,
-          {data, loss, growth, own_gradients, std::span(scores).subspan(output * rows, rows), options_.learning_rate, options_.adaptive_step},
-          context);
+      settle_leaves(grown,
+                    {data, loss, growth, own_gradients, std::span(scores).subspan(output * rows, rows),
+                     options_.learning_rate, options_.adaptive_step},
+                    context);
       grown.tree.output = output;
       ensemble.trees.push_back(std::move(grown.tree));
     }

@@ -277,7 +277,8 @@ void Simplex::eliminate(std::size_t row) {
 
 void Simplex::renew_nudges() {
   double nudge = 1;
-  for (double& each : nudges_) each = nudge += nudge < 3 - std::numbers::phi ? std::numbers::phi - 1 : std::numbers::phi - 2;
+  for (double& each : nudges_)
+    each = nudge += nudge < 3 - std::numbers::phi ? std::numbers::phi - 1 : std::numbers::phi - 2;
 }
 
 // Inverts the basis afresh, with partial pivoting. False if it is singular or not feasible after all.

@@ -1,6 +1,8 @@
 // Every verb. An analysis that is a function of files, options and a context needs only its entry in verbs().
 #include <type_traits>
 
+#include "ledgerwood/analysis/efficiency/efficiency.h"
+#include "ledgerwood/analysis/efficiency/type_model.h"
 #include "ledgerwood/analysis/embed/embed.h"
 #include "ledgerwood/analysis/forecast/forecast.h"
 #include "ledgerwood/analysis/inspect.h"
@@ -47,7 +49,10 @@ Outcome run_risk(Files files, const RiskOptions& options, const Context& context
 Outcome run_score(Files files, const ScoreOptions& options, const Context& context) {
   if (files.size() < 2) throw InputError("Name the model and then the data: ledgerwood score model.lw FILE --out DIR.");
   try {
-    return Outcome::of(score(FittedModel::open(files.front()), files.subspan(1), options, context), context);
+    const Json saved = read_model(files.front());
+    if (TypeModel::is(saved))
+      return Outcome::of(place_banks(TypeModel::load(saved), files.subspan(1), options, context), context);
+    return Outcome::of(score(load_fitted_model(saved, files.front()), files.subspan(1), options, context), context);
   } catch (const DamagedModel& error) {
     refuse_damaged_model(files.front().path, error.what());
   }
@@ -74,6 +79,9 @@ std::span<const Verb> verbs() {
        "ledgerwood forecast income.csv balance.csv --target roe --out out/forecast", runs(forecast)},
       {"value", "FILE...", "Each firm's fair value from other firms' multiples, with its peers and a report.",
        "ledgerwood value accounts.csv --price Price --shares Shares --out out/value", runs(value_firms)},
+      {"efficiency", "FILE...", "Bank efficiency: scores, targets, peers, productivity change, types and a report.",
+       "ledgerwood efficiency banks.csv --inputs equity,staff_expense --outputs operating_income --out out/efficiency",
+       runs(assess_efficiency)},
       {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",

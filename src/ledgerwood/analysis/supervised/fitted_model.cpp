@@ -1,6 +1,7 @@
 #include "ledgerwood/analysis/supervised/fitted_model.h"
 
 #include "ledgerwood/analysis/catalogue.h"
+#include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/evaluate/grades.h"
 #include "ledgerwood/model/model_file.h"
@@ -38,8 +39,11 @@ Json read_model(const InputFile& file) {
                           : read_model_file(file.path);
 }
 
-FittedModel FittedModel::open(const InputFile& file) {
-  const Json saved = read_model(file);
+FittedModel FittedModel::open(const InputFile& file) { return load_fitted_model(read_model(file), file); }
+
+FittedModel load_fitted_model(const Json& saved, const InputFile& file) {
+  if (saved.contains("frontiers"))
+    throw InputError("{}: this model places banks in types, and only `score` can use it.", file.path.string());
   try {
     FittedModel fitted{Schema::load(saved.at("schema")),
                        saved.at("target"),

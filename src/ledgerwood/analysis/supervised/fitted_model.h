@@ -31,6 +31,8 @@ struct FittedModel {
 
 // The document in a model file of any kind.
 Json read_model(const InputFile& file);
+// What FittedModel::open gives, for a document that has been read already.
+FittedModel load_fitted_model(const Json& saved, const InputFile& file);
 
 void declare_decision(Decision& decision, OptionSet& options);
 

@@ -1,0 +1,238 @@
+// summary.json, the verdict, and the lines for the terminal.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "ledgerwood/analysis/efficiency/parts.h"
+#include "ledgerwood/base/text.h"
+#include "ledgerwood/base/version.h"
+#include "ledgerwood/report/format.h"
+
+namespace ledgerwood {
+namespace {
+
+Json change_json(const Productivity& productivity, const Rows& steps) {
+  Json json = {{"malmquist", geometric_mean(productivity.malmquist, steps, &MalmquistIndex::index)},
+               {"efficiency_change", geometric_mean(productivity.malmquist, steps, &MalmquistIndex::catch_up)},
+               {"technical_change", geometric_mean(productivity.malmquist, steps, &MalmquistIndex::shift)}};
+  if (!productivity.rule.sustainable) return json;
+  json["dstfp"] = geometric_mean(productivity.factors, steps, &FiveFactors::dstfp);
+  for (const FactorName& factor : kFactors)
+    json[factor.column] = geometric_mean(productivity.factors, steps, factor.field);
+  return json;
+}
+
+Json agreement_json(const Agreement& agreement) {
+  return {{"agreement", estimate_json(agreement.share)},
+          {"adjusted_rand_index", agreement.adjusted_rand},
+          {"booster_lead", estimate_json(agreement.lead)}};
+}
+
+void add_types(Json& summary, const Types& types) {
+  for (const BankCluster& cluster : types.clusters) {
+    Json entry = {{"type", name_of(cluster.type).code}, {"banks", cluster.banks}};
+    for (std::size_t f = 0; f < kFactors.size(); ++f)
+      entry[kFactors[f].column] = std::exp(cluster.profile[f] + types.centre[f]);
+    summary["clusters"].push_back(entry);
+    Json& count = summary["types"][name_of(cluster.type).code];
+    count = cluster.banks + (count.is_null() ? 0 : count.get<std::size_t>());
+  }
+  for (const Agreement& each : types.against_groups) summary["groups"][each.name] = agreement_json(each);
+  if (types.placement.empty()) return;
+  summary["metrics"]["placement"] = {
+      {"agreement", estimate_json(types.placement[0].share)},
+      {"borderline", rows_where(types.members.size(), [&](Row member) { return types.borderline(member); }).size()}};
+  for (const Agreement& each : types.placement | std::views::drop(1))
+    summary["baselines"][each.name] = agreement_json(each);
+}
+
+void add_outlook(Json& summary, const Outlook& outlook) {
+  summary["metrics"]["forecast"] = outlook.errors.to_json();
+  for (const auto& [name, title, errors] : outlook.baselines) {
+    Json& entry = summary["baselines"][name] = errors.to_json();
+    for (const ErrorMetric metric : {ErrorMetric::mean_absolute_error, ErrorMetric::rmse})
+      entry["model_lead"][kErrorMetricNames[std::to_underlying(metric)]] =
+          estimate_json(outlook.errors.gain_over(errors, metric));
+  }
+  for (const Driver& driver : outlook.run.drivers) {
+    if (driver.importance > 0) summary["importance"][driver.name] = driver.importance;
+  }
+}
+
+std::string what_a_score_means(const LevelOptions& options, double score) {
+  const DeaMethod method = options.method();
+  if (score >= 1) return "";
+  if (method.measure != DeaMeasure::radial && method.measure != DeaMeasure::fdh) return ", where 1 is best practice";
+  return method.orientation == Orientation::input
+             ? fmt::format(": best practice would produce as much with {} less of every input", percent(1 - score))
+             : fmt::format(": best practice would produce {} more from the same inputs", percent(1 / score - 1));
+}
+
+std::string change_sentence(const Banks& banks, const Productivity& productivity) {
+  const Rows steps = all_rows(banks.steps.size());
+  const double plain = geometric_mean(productivity.malmquist, steps, &MalmquistIndex::index);
+  const double full = geometric_mean(productivity.factors, steps, &FiveFactors::dstfp);
+  if (std::isnan(plain)) return {};
+  std::string text = fmt::format("The average bank's productivity changed by {} a {} (Malmquist index)",
+                                 change_text(plain), step_noun(banks));
+  if (productivity.rule.sustainable && !std::isnan(full)) {
+    text += fmt::format(", and by {} once {} count (DSTFP)", change_text(full),
+                        banks.schema.carries == 0  ? "bad outputs"
+                        : banks.schema.bads() == 0 ? "carry-overs"
+                                                   : "carry-overs and bad outputs");
+  }
+  return text + ".";
+}
+
+std::string type_counts(const Json& summary) {
+  std::vector<std::string> counts;
+  for (const auto& [type, count] : summary["types"].items())
+    counts.push_back(fmt::format("{} {}", with_commas(count), type));
+  return fmt::format("{}", fmt::join(counts, ", "));
+}
+
+}  // namespace
+
+const PeriodLevels& latest_levels(const EfficiencyResult& result) {
+  return std::ranges::find_last_if(result.periods, [](const PeriodLevels& each) { return !each.scored.empty(); })
+      .front();
+}
+
+std::string_view index_name(const Productivity& productivity) {
+  return productivity.rule.sustainable ? "DSTFP" : "Malmquist index";
+}
+
+std::string change_text(double index) {
+  if (std::isnan(index)) return "n/a";
+  return std::abs(index - 1) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", 100 * (index - 1));
+}
+
+std::string_view step_noun(const Banks& banks) {
+  return banks.panel().periods_a_year == banks.schema.stride ? "year" : "period";
+}
+
+std::pair<std::vector<std::string>, bool> efficiency_verdict(const EfficiencyResult& result) {
+  const PeriodLevels& latest = latest_levels(result);
+  const LevelOptions& options = result.options.levels;
+  const std::size_t figures = result.levels.places.size();
+  std::vector<std::string> verdict{fmt::format("{}{} of {} {} on {}the frontier. The median bank scores {}{}.",
+                                               latest.name.empty() ? "" : "In " + latest.name + ", ",
+                                               with_commas(latest.on_frontier), counted(latest.scored.size(), "bank"),
+                                               latest.on_frontier == 1 ? "is" : "are",
+                                               options.super || options.has_reference() ? "or beyond " : "",
+                                               fixed(latest.median, 2), what_a_score_means(options, latest.median))};
+  // The usual rule of thumb (Cooper, Seiford and Tone, 2007).
+  const bool crowded = !options.has_reference() && !options.pooled &&
+                       (latest.scored.size() < 3 * figures || 2 * latest.on_frontier > latest.scored.size());
+  if (crowded) {
+    verdict.push_back(fmt::format(
+        "With {} to compare on {} figures, many look efficient only for want of a rival. Use fewer figures, more "
+        "banks or --rts crs before relying on the scores.",
+        counted(latest.scored.size(), "bank"), figures));
+  }
+  verdict.push_back(fmt::format(
+      "Scores are relative to these banks and figures, and count every error in the data as performance. {}",
+      result.levels.intervals.empty() ? "They err on the high side, since the best possible bank is not among them."
+                                      : "The league table has intervals for the chance of which banks were seen."));
+  if (const auto unscored =
+          std::ranges::count_if(all_rows(result.banks.rows()), [&](Row row) { return !result.levels.scored(row); }))
+    verdict.back() +=
+        fmt::format(" There is no score for {} of {}.", with_commas(unscored), counted(result.banks.rows(), "row"));
+  if (result.productivity) verdict.push_back(change_sentence(result.banks, *result.productivity));
+  if (const std::vector<Agreement>& placement = result.types.placement; !placement.empty()) {
+    verdict.push_back(fmt::format(
+        "The booster puts {} of held-out banks in their type, against {} for the nearest "
+        "cluster centre and {} for the commonest type.",
+        percent(placement[0].share.value), percent(placement[1].share.value), percent(placement[2].share.value)));
+  }
+  if (const std::optional<Outlook>& outlook = result.outlook) {
+    constexpr ErrorMetric kMetric = ErrorMetric::mean_absolute_error;
+    const auto against = [&](const ForecastRival& rival) {
+      return fmt::format("{} {} ({})", standing(outlook->errors.gain_over(rival.errors, kMetric)),
+                         lower_case(rival.title), fixed(rival.errors[kMetric].value));
+    };
+    verdict.push_back(fmt::format(
+        "Out of time, the forecast of next {}'s productivity misses the log of the index by {} on average. It {}, and {}.",
+        step_noun(result.banks), fixed(outlook->errors[kMetric].value), against(outlook->baselines.front()),
+        against(outlook->baselines.back())));
+  }
+  std::erase(verdict, "");
+  return {verdict, crowded};
+}
+
+Json efficiency_summary(const EfficiencyResult& result, const Context& context) {
+  const Banks& banks = result.banks;
+  const LevelOptions& options = result.options.levels;
+  const PeriodLevels& latest = latest_levels(result);
+  const auto levels_json = [](const PeriodLevels& period) {
+    return Json{{"banks", period.rows.size()}, {"scored", period.scored.size()}, {"on_frontier", period.on_frontier},
+                {"mean_score", period.mean},   {"median_score", period.median},  {"lowest_score", period.lowest}};
+  };
+  Json summary = {{"analysis", "efficiency"},
+                  {"version", version()},
+                  {"verdict", efficiency_verdict(result).first},
+                  {"data", describe_data(banks.accounts)},
+                  {"protocol",
+                   {{"kind", "frontier"},
+                    {"description", fmt::format("Scores come from {}, against {}{}.", options.description(),
+                                                options.has_reference() ? "the reference banks" : "the banks",
+                                                !banks.panel().has_time() ? ""
+                                                : options.pooled          ? " of all periods"
+                                                                          : " of the same period")},
+                    {"latest_period", latest.name}}},
+                  {"metrics", levels_json(latest)},
+                  {"baselines", Json::object()},
+                  {"not_scored", Json::object()}};
+  for (const UnitScore& unit : result.levels.scores) {
+    if (!unit.reason.empty()) summary["not_scored"][unit.reason] = summary["not_scored"].value(unit.reason, 0) + 1;
+  }
+  for (const PeriodLevels& period : result.periods) {
+    if (!period.name.empty()) summary["periods"][period.name] = levels_json(period);
+  }
+  if (result.productivity) {
+    summary["metrics"].update(change_json(*result.productivity, all_rows(banks.steps.size())));
+    for (const Rows& steps : steps_by_period(banks)) {
+      const std::string name = banks.panel().period_text(banks.period[banks.steps[steps[0]].after]);
+      summary["periods"][name].update(change_json(*result.productivity, steps));
+    }
+  }
+  add_types(summary, result.types);
+  if (result.outlook) add_outlook(summary, *result.outlook);
+  summary["notices"] = context.notices();
+  summary["options"] = option_values(result.options);
+  summary["options"]["seed"] = context.seed();
+  return summary;
+}
+
+std::string terminal_summary(const EfficiencyResult& result) {
+  const Json& summary = result.summary;
+  std::string text = summary["verdict"][0].get<std::string>() + "\n";
+  const auto add = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("  {:<19}{}\n", label, value);
+  };
+  if (const auto [verdict, caution] = efficiency_verdict(result); caution) add("Warning", verdict[1]);
+  add("Model", result.options.levels.description());
+  std::size_t scored = 0;
+  for (const PeriodLevels& period : result.periods) scored += period.scored.size();
+  add("Scored", fmt::format("{} of {}", with_commas(scored), counted(result.banks.rows(), "row")));
+  for (const auto& [key, label] : {std::pair("malmquist", "Malmquist index"), {"dstfp", "DSTFP"}}) {
+    if (const double index = summary["metrics"].value(key, kMissing); !std::isnan(index))
+      add(label, fmt::format("{}, or {} a {}", fixed(index), change_text(index), step_noun(result.banks)));
+  }
+  if (result.has_types()) add("Types", type_counts(summary));
+  for (const auto& [label, agreements] :
+       {std::pair("Placing", &result.types.placement), {"Your groups", &result.types.against_groups}}) {
+    if (agreements->empty()) continue;
+    add(label, fmt::format("{} of held-out banks right; {} {}", percent(agreements->front().share.value),
+                           percent((*agreements)[1].share.value),
+                           agreements == &result.types.placement ? "by the nearest centre" : "by BIRCH"));
+  }
+  if (const std::optional<Outlook>& outlook = result.outlook) {
+    add("Forecast error",
+        fmt::format("{}, against {} for no change", with_interval(outlook->errors[ErrorMetric::mean_absolute_error]),
+                    fixed(outlook->baselines[0].errors[ErrorMetric::mean_absolute_error].value)));
+  }
+  return text;
+}
+
+}  // namespace ledgerwood
