@@ -78,6 +78,8 @@ std::vector<double> luenberger_indices(const UnitPanel& panel, const Context& co
 
 // dstfp = suec * putc * sec * dpc * tpc. A reconstruction of Wei, Ye and Zhang (2021) from their prose.
 struct FiveFactors {
+  double plain_index() const { return putc * sec * tpc; }
+
   double dstfp = kMissing;
   double suec = kMissing;  // catch-up that shows only in the full view
   double putc = kMissing;  // catch-up in the plain view, at the bank's own size

@@ -46,11 +46,11 @@ Chart plain_against_sustainable(const Banks& banks, const Productivity& producti
 
 Section productivity_section(const Banks& banks, const Productivity& productivity) {
   const bool sustainable = productivity.rule.sustainable;
-  std::vector<FactorName> series{{"", index_name(productivity).data(), "", &FiveFactors::dstfp}};
+  std::vector<FactorName> series{{.label = index_name(productivity), .field = &FiveFactors::dstfp}};
   Bullets meanings;
   for (const Row f : shown_factors(productivity)) {
     series.push_back(kFactors[f]);
-    meanings.items.push_back(fmt::format("{}: {}.", kFactors[f].label, kFactors[f].meaning));
+    meanings.items.push_back(fmt::format("{}, {}: {}.", kFactors[f].label, kFactors[f].gloss, kFactors[f].meaning));
   }
   Grid grid{"The average bank. Above 1 is progress.", {"Period", "Banks"}};
   if (sustainable) grid.header.emplace_back("Malmquist index");
@@ -85,13 +85,15 @@ Section productivity_section(const Banks& banks, const Productivity& productivit
   chart.wide = !sustainable;
   Section section{
       "Productivity",
-      {Paragraph{fmt::format("The {} is the product of these factors:", index_name(productivity))}, meanings, chart}};
+      {Paragraph{sustainable ? "Dynamic sustainable total factor productivity (DSTFP) is the product of five factors:"
+                             : "The Malmquist index is the product of three factors:"},
+       meanings, chart}};
   if (sustainable) section.parts.emplace_back(plain_against_sustainable(banks, productivity));
   section.parts.emplace_back(grid);
   if (!sustainable) return section;
   section.parts.emplace_back(Bullets{
-      {"DSTFP is dynamic sustainable total factor productivity. The plain view has the inputs and outputs alone; the "
-       "sustainable one adds the carry-overs and bad outputs. The split is a reconstruction of the paper's.",
+      {"The plain view has the inputs and outputs alone; the sustainable one adds the carry-overs and bad outputs. The "
+       "split is a reconstruction of the paper's, and a carry-over takes one more period to start.",
        "A bank that stays on the frontier keeps a score of 1 even if its bad loans double.",
        "SuEC and DPC are ratios to the plain view, so they tend to move against it.",
        "Tiny banks beside large ones give extreme indices. Compare like with like, using --where."}});
@@ -110,7 +112,8 @@ Grid agreement_grid(std::string caption, const std::vector<Agreement>& agreement
 std::vector<Chart> type_charts(const Banks& banks, const Types& types, const Rows& shown) {
   std::vector<Chart> charts;
   std::vector<std::string> labels;
-  for (const Row f : shown) labels.emplace_back(kFactors[f].label);
+  for (const Row f : shown) labels.push_back(fmt::format("{}, {} ", kFactors[f].label, kFactors[f].gloss));
+  double widest = 0.1;
   for (std::size_t type = 0; type < kTypes.size(); ++type) {
     const Rows own =
         rows_where(types.members.size(), [&](Row i) { return types.type(i) == static_cast<BankType>(type); });
@@ -122,7 +125,11 @@ std::vector<Chart> type_charts(const Banks& banks, const Types& types, const Row
     charts.push_back(bar_chart(
         fmt::format("{}: {} ({})", kTypes[type].code, kTypes[type].title, counted(own.size(), "bank")),
         kTypes[type].meaning, fmt::format("Lead over the average bank (% a {})", step_noun(banks)), labels, leads));
-    charts.back().wide = false;
+    for (const double lead : leads) widest = std::max(widest, 1.05 * std::abs(lead));
+  }
+  for (Chart& chart : charts) {
+    chart.wide = false;
+    chart.layout["xaxis"]["range"] = {-widest, widest};
   }
   return charts;
 }
@@ -137,8 +144,15 @@ Section types_section(const EfficiencyResult& result) {
                       counted(types.members.size(), "bank"), counted(types.clusters.size(), "cluster"),
                       result.productivity->rule.sustainable ? "" : " SuECI and DPCL need --carry or --bad.")}}};
   section.parts.append_range(type_charts(result.banks, types, shown));
+  for (const BankType type : {BankType::sueci, BankType::tpei, BankType::dpcl, BankType::sutecl}) {
+    if (!result.productivity->rule.sustainable || std::ranges::contains(types.clusters, type, &BankCluster::type))
+      continue;
+    const auto [code, title, meaning] = name_of(type);
+    section.parts.emplace_back(
+        Paragraph{fmt::format("No cluster is {} ({}), which would mean: {}", code, lower_case(title), meaning)});
+  }
   Grid members{"Each bank's mean factors. It is borderline if a booster that had not seen it gave it another type.",
-               {"Bank", "Type", "Cluster", "Borderline with"}};
+               {"Bank", "Type", "Cluster", "By its own factors", "Borderline with"}};
   if (types.members.size() > kBanksInAGrid) members.caption += " This is a sample; types.csv has them all.";
   for (const Row f : shown) members.header.emplace_back(kFactors[f].label);
   const std::vector<std::string> names = bank_names(result.banks);
@@ -146,6 +160,7 @@ Section types_section(const EfficiencyResult& result) {
   std::ranges::stable_sort(order, {}, [&](Row i) { return std::pair(types.type(i), types.cluster[i]); });
   for (const Row i : thinned(order, kBanksInAGrid)) {
     members.rows.push_back({names[types.members[i]], name_of(types.type(i)).code, std::to_string(types.cluster[i] + 1),
+                            name_of(type_of(types.profiles[i], result.options.types.margin)).code,
                             types.borderline(i) ? name_of(types.held_out[i]).code : ""});
     for (const Row f : shown) members.rows.back().push_back(fixed(std::exp(types.profiles[i][f] + types.centre[f])));
   }

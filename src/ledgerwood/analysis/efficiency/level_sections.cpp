@@ -133,9 +133,9 @@ std::vector<Chart> frontier_charts(const EfficiencyResult& result, const PeriodL
   const LevelOptions& options = result.options.levels;
   if (!options.has_reference() && !options.pooled)
     frontier.traces.push_back(frontier_line(merged, drawn, options.method(), context));
-  for (Json* axis : {&frontier.layout["xaxis"], &by_size.layout["xaxis"]})
-    axis->update({{"type", "log"}, {"dtick", 1}});
-  frontier.layout["yaxis"].update({{"type", "log"}, {"dtick", 1}});
+  for (Json* axis : {&frontier.layout["xaxis"], &frontier.layout["yaxis"], &by_size.layout["xaxis"]}) {
+    axis->update({{"type", "log"}, {"tickformat", ",~r"}});
+  }
   by_size.layout["yaxis"]["rangemode"] = "tozero";
   return {frontier, by_size};
 }
@@ -168,8 +168,9 @@ Section advice_section(const EfficiencyResult& result, const PeriodLevels& perio
     std::vector<std::string>& cells = grid.rows.emplace_back(std::vector{banks.name(row), fixed(unit.score)});
     for (const auto [place, target] : std::views::zip(levels.places, unit.targets)) {
       const double own = banks.figures[row][place];
-      cells.push_back(own > 0 ? change_text(target / own)
-                              : fmt::format("{} (from {})", readable(target), readable(own)));
+      cells.push_back(target == own ? change_text(1)
+                      : own > 0     ? change_text(target / own)
+                                    : fmt::format("{} (from {})", readable(target), readable(own)));
     }
     const auto describe = [&](FrontierPeer peer) {
       return fmt::format("{} ({:.3g})", peer_name(result, peer.unit), peer.weight);
@@ -227,9 +228,16 @@ std::vector<Section> level_sections(const EfficiencyResult& result, const Contex
   Section league{"League table"};
   league.parts.append_range(frontier_charts(result, latest, context));
   league.parts.emplace_back(league_grid(result, latest));
+  Bullets notes;
+  if (latest.on_frontier > 1 && !result.options.levels.super && result.levels.overall.empty() &&
+      !result.options.levels.has_reference())
+    notes.items.emplace_back("Banks on the frontier share first place. --super ranks them too.");
   if (!result.levels.returns.empty())
-    league.parts.emplace_back(Paragraph{
-        "Scale efficiency is 1 at the most productive size for a bank's mix, and lower the more its size costs it."});
+    notes.items.emplace_back(
+        "Scale efficiency is 1 at the most productive size for a bank's mix, and lower the more its size costs it.");
+  if (result.has_types())
+    notes.items.emplace_back("A type says how the bank has changed over all periods; see Performance types, below.");
+  if (!notes.items.empty()) league.parts.emplace_back(notes);
   return {league, advice_section(result, latest), periods_section(result), unscored_section(result)};
 }
 

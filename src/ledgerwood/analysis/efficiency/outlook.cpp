@@ -123,8 +123,8 @@ std::optional<Outlook> forecast_productivity(const Banks& banks, const Productiv
                     kFewestToLearnFrom));
     return {};
   }
-  outlook.run =
-      run_explained_trials(OnTamedTargets(booster), data, trials, context, [](std::size_t, const ModelPtr&, const Dataset&) {});
+  outlook.run = run_explained_trials(OnTamedTargets(booster), data, trials, context,
+                                     [](std::size_t, const ModelPtr&, const Dataset&) {});
 
   const std::vector<double> no_change(data.rows());
   std::vector<double> repeated(data.rows());

@@ -9,7 +9,7 @@ namespace ledgerwood {
 // The latest period that has a score.
 const PeriodLevels& latest_levels(const EfficiencyResult& result);
 // "DSTFP" or "Malmquist index": what the factors multiply to.
-std::string_view index_name(const Productivity& productivity);
+const char* index_name(const Productivity& productivity);
 // "+1.2%", for an index of 1.012.
 std::string change_text(double index);
 // "year" or "period".

@@ -12,16 +12,19 @@ namespace ledgerwood {
 struct FactorName {
   const char* column;
   const char* label;
+  const char* gloss;
   const char* meaning;
   double FiveFactors::* field;
 };
 
 inline constexpr std::array kFactors = {
-    FactorName{"suec", "SuEC", "catching up on deposits and loan quality", &FiveFactors::suec},
-    FactorName{"putc", "PuTC", "catching up with banks of its size", &FiveFactors::putc},
-    FactorName{"sec", "SEC", "moving towards the best size", &FiveFactors::sec},
-    FactorName{"dpc", "DPC", "the frontier's progress on deposits and loan quality", &FiveFactors::dpc},
-    FactorName{"tpc", "TPC", "the frontier's progress in the plain view", &FiveFactors::tpc}};
+    FactorName{"suec", "SuEC", "sustainable catch-up", "catching up on deposits and loan quality", &FiveFactors::suec},
+    FactorName{"putc", "PuTC", "pure catch-up", "catching up with banks of the same size", &FiveFactors::putc},
+    FactorName{"sec", "SEC", "scale", "moving towards the best size", &FiveFactors::sec},
+    FactorName{"dpc", "DPC", "dynamic progress", "the frontier's progress on deposits and loan quality",
+               &FiveFactors::dpc},
+    FactorName{"tpc", "TPC", "plain progress", "the frontier's progress on inputs and outputs alone",
+               &FiveFactors::tpc}};
 
 // How a step's change is split into factors. With neither a carry-over nor a bad output there is one view, so they are
 // the parts of the Malmquist index, and SuEC and DPC are 1.

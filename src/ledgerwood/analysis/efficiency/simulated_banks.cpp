@@ -30,7 +30,8 @@ Table simulate_banks(int banks, int first_year, int last_year, Random random) {
   for (int bank = 1; bank <= banks; ++bank) {
     Random own = random.stream(bank);
     const Strategy& strategy = kStrategies[own.below(kStrategies.size())];
-    const int opened = first_year + (own.uniform() < 0.1 ? static_cast<int>(own.below((last_year - first_year + 1) / 2)) : 0);
+    const int opened =
+        first_year + (own.uniform() < 0.1 ? static_cast<int>(own.below((last_year - first_year + 1) / 2)) : 0);
     const double staffing = 0.3 * own.normal();
     const double habit = std::abs(0.1 * own.normal());
     double size = std::exp(own.normal());

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "ledgerwood/analysis/efficiency/parts.h"
 #include "ledgerwood/base/text.h"
@@ -28,14 +29,19 @@ Json agreement_json(const Agreement& agreement) {
           {"booster_lead", estimate_json(agreement.lead)}};
 }
 
+std::map<BankType, std::size_t> type_counts(const Types& types) {
+  std::map<BankType, std::size_t> counts;
+  for (const BankCluster& cluster : types.clusters) counts[cluster.type] += cluster.banks;
+  return counts;
+}
+
 void add_types(Json& summary, const Types& types) {
+  for (const auto& [type, count] : type_counts(types)) summary["types"][name_of(type).code] = count;
   for (const BankCluster& cluster : types.clusters) {
     Json entry = {{"type", name_of(cluster.type).code}, {"banks", cluster.banks}};
     for (std::size_t f = 0; f < kFactors.size(); ++f)
       entry[kFactors[f].column] = std::exp(cluster.profile[f] + types.centre[f]);
     summary["clusters"].push_back(entry);
-    Json& count = summary["types"][name_of(cluster.type).code];
-    count = cluster.banks + (count.is_null() ? 0 : count.get<std::size_t>());
   }
   for (const Agreement& each : types.against_groups) summary["groups"][each.name] = agreement_json(each);
   if (types.placement.empty()) return;
@@ -73,22 +79,15 @@ std::string change_sentence(const Banks& banks, const Productivity& productivity
   const double plain = geometric_mean(productivity.malmquist, steps, &MalmquistIndex::index);
   const double full = geometric_mean(productivity.factors, steps, &FiveFactors::dstfp);
   if (std::isnan(plain)) return {};
-  std::string text = fmt::format("The average bank's productivity changed by {} a {} (Malmquist index)",
-                                 change_text(plain), step_noun(banks));
-  if (productivity.rule.sustainable && !std::isnan(full)) {
-    text += fmt::format(", and by {} once {} count (DSTFP)", change_text(full),
-                        banks.schema.carries == 0  ? "bad outputs"
-                        : banks.schema.bads() == 0 ? "carry-overs"
-                                                   : "carry-overs and bad outputs");
-  }
-  return text + ".";
-}
-
-std::string type_counts(const Json& summary) {
-  std::vector<std::string> counts;
-  for (const auto& [type, count] : summary["types"].items())
-    counts.push_back(fmt::format("{} {}", with_commas(count), type));
-  return fmt::format("{}", fmt::join(counts, ", "));
+  const std::string text = fmt::format("The average bank's productivity changed by {} a {}, by the Malmquist index.",
+                                       change_text(plain), step_noun(banks));
+  if (!productivity.rule.sustainable || std::isnan(full)) return text;
+  const auto added = std::span(banks.schema.figures).subspan(banks.schema.inputs + banks.schema.outputs);
+  return fmt::format(
+      "{} Sustainable productivity (DSTFP), which also counts {}, changed by {}; the same measure without them gives "
+      "{}.",
+      text, quoted_list(std::vector(std::from_range, added | std::views::transform(&BankFigure::label))),
+      change_text(full), change_text(geometric_mean(productivity.factors, steps, &FiveFactors::plain_index)));
 }
 
 }  // namespace
@@ -98,7 +97,7 @@ const PeriodLevels& latest_levels(const EfficiencyResult& result) {
       .front();
 }
 
-std::string_view index_name(const Productivity& productivity) {
+const char* index_name(const Productivity& productivity) {
   return productivity.rule.sustainable ? "DSTFP" : "Malmquist index";
 }
 
@@ -151,10 +150,11 @@ std::pair<std::vector<std::string>, bool> efficiency_verdict(const EfficiencyRes
       return fmt::format("{} {} ({})", standing(outlook->errors.gain_over(rival.errors, kMetric)),
                          lower_case(rival.title), fixed(rival.errors[kMetric].value));
     };
-    verdict.push_back(fmt::format(
-        "Out of time, the forecast of next {}'s productivity misses the log of the index by {} on average. It {}, and {}.",
-        step_noun(result.banks), fixed(outlook->errors[kMetric].value), against(outlook->baselines.front()),
-        against(outlook->baselines.back())));
+    verdict.push_back(
+        fmt::format("Out of time, the forecast of next {}'s productivity misses the log of the index by {} on average. "
+                    "It {}, and {}.",
+                    step_noun(result.banks), fixed(outlook->errors[kMetric].value), against(outlook->baselines.front()),
+                    against(outlook->baselines.back())));
   }
   std::erase(verdict, "");
   return {verdict, crowded};
@@ -219,7 +219,10 @@ std::string terminal_summary(const EfficiencyResult& result) {
     if (const double index = summary["metrics"].value(key, kMissing); !std::isnan(index))
       add(label, fmt::format("{}, or {} a {}", fixed(index), change_text(index), step_noun(result.banks)));
   }
-  if (result.has_types()) add("Types", type_counts(summary));
+  std::vector<std::string> counts;
+  for (const auto& [type, count] : type_counts(result.types))
+    counts.push_back(fmt::format("{} {}", with_commas(count), name_of(type).code));
+  if (!counts.empty()) add("Types", fmt::format("{}", fmt::join(counts, ", ")));
   for (const auto& [label, agreements] :
        {std::pair("Placing", &result.types.placement), {"Your groups", &result.types.against_groups}}) {
     if (agreements->empty()) continue;

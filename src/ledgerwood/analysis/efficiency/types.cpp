@@ -45,7 +45,8 @@ std::vector<BankCluster> cluster_means(const std::vector<Profile>& profiles, con
 // Tukey's fences keep a few extreme banks from setting the scale.
 std::vector<Profile> standard_profiles(std::vector<Profile> profiles, bool fenced) {
   for (std::size_t f = 0; f < kFactors.size(); ++f) {
-    std::vector<double> values(std::from_range, profiles | std::views::transform([f](const Profile& each) { return each[f]; }));
+    std::vector<double> values(std::from_range,
+                               profiles | std::views::transform([f](const Profile& each) { return each[f]; }));
     const double low = quantile(values, 0.25);
     const double high = quantile(values, 0.75);
     if (fenced && high - low > kRounding) {

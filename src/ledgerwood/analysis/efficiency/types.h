@@ -27,7 +27,7 @@ inline constexpr std::array kTypes = {
     TypeName{"DPCL", "Dynamic progress limited",
              "Once deposits and bad loans count, best practice among banks like these has moved more slowly than "
              "elsewhere. Look at funding and loan quality before costs."},
-    TypeName{"SuTECL", "Sustainable and technical efficiency limited",
+    TypeName{"SuTECL", "Sustainable technical efficiency limited",
              "These banks are falling behind the best of their own size. Look at how they use their inputs, starting "
              "from their peers."},
     TypeName{
