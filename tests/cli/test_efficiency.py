@@ -29,7 +29,9 @@ def test_scores_match_one_program_for_each_bank(ledgerwood, rts):
     expected = [sbm(unit, units, 2, 2, rts) for unit in units]
     np.testing.assert_allclose(scores(ledgerwood, *options, "--bad", "npl").score, expected, atol=1e-7)
     expected = [weak_distance(*unit, x, y, b, rts) for unit in zip(x, y, b, strict=True)]
-    np.testing.assert_allclose(scores(ledgerwood, *options, "--bad=npl", "--model=directional").beta, expected, atol=1e-7)
+    np.testing.assert_allclose(
+        scores(ledgerwood, *options, "--bad=npl", "--model=directional").beta, expected, atol=1e-7
+    )
 
 
 def test_scale_ranks_peers_and_targets(ledgerwood):
@@ -38,7 +40,9 @@ def test_scale_ranks_peers_and_targets(ledgerwood):
     ours, peers = run.csv("scores.csv"), run.csv("peers.csv")
     crs, nirs = (scores(ledgerwood, frame, *TWO_BY_TWO, "--rts", rts).score for rts in ("crs", "nirs"))
     np.testing.assert_allclose(ours.scale_efficiency, crs / ours.score)
-    returns = np.select([np.isclose(crs, ours.score), np.isclose(nirs, ours.score)], ["constant", "decreasing"], "increasing")
+    returns = np.select(
+        [np.isclose(crs, ours.score), np.isclose(nirs, ours.score)], ["constant", "decreasing"], "increasing"
+    )
     assert list(ours.returns) == list(returns)
     assert list(ours["rank"]) == list(ours.score.rank(method="min", ascending=False))
     mixes = frame.set_index("bank").loc[peers.peer_id, INPUTS + OUTPUTS].mul(peers.weight.to_numpy(), axis=0)
@@ -53,7 +57,9 @@ def test_a_reference_set_from_a_file_or_a_test(ledgerwood, tmp_path):
     chosen = frame[frame.listed == 1]
     chosen.drop(columns="year").to_csv(tmp_path / "listed.csv", index=False)
     xs, ys = chosen[INPUTS].to_numpy(), chosen[OUTPUTS].to_numpy()
-    expected = [radial(x, y, xs, ys, "vrs", "input") for x, y in zip(frame[INPUTS].values, frame[OUTPUTS].values, strict=True)]
+    expected = [
+        radial(x, y, xs, ys, "vrs", "input") for x, y in zip(frame[INPUTS].values, frame[OUTPUTS].values, strict=True)
+    ]
     assert np.nanmax(expected) > 1
     for option in (["--reference", tmp_path / "listed.csv"], ["--reference-where", "listed == 1"]):
         run = ledgerwood("efficiency", frame, *TWO_BY_TWO, *option)
@@ -98,7 +104,9 @@ def test_copies_of_banks_change_no_score(ledgerwood, model):
 
 def test_a_faulty_row_gets_a_reason_and_moves_no_other(ledgerwood):
     frame = banks(25).astype({"staff": object})
-    for row, (column, value) in enumerate([("income", -5), ("npl", -29), ("staff", "n/a"), ("capital", -1), ("npl", 0)]):
+    for row, (column, value) in enumerate(
+        [("income", -5), ("npl", -29), ("staff", "n/a"), ("capital", -1), ("npl", 0)]
+    ):
         frame.loc[row, column] = value
     run = ledgerwood("efficiency", frame, *PLAIN, "--bad", "npl")
     ours = run.csv("scores.csv")
@@ -122,7 +130,9 @@ def test_an_absent_year_and_an_output_beyond_all_earlier_ones(ledgerwood):
     assert list(indices.query("id == 'B001'").time) == [2018]
     assert "absent in the period before" in run.stderr
     assert indices.malmquist.notna().all()
-    earlier = scores(ledgerwood, frame, *PLAIN, "--pooled", "--reference-where", "year == 2015").set_index(["id", "time"])
+    earlier = scores(ledgerwood, frame, *PLAIN, "--pooled", "--reference-where", "year == 2015").set_index(
+        ["id", "time"]
+    )
     assert earlier.status["B002", 2016] == "infeasible"
     assert np.isnan(earlier.score["B002", 2016])
     dynamic = scores(ledgerwood, frame, *PLAIN, "--carry", "deposits", "--model", "dynamic")

@@ -19,11 +19,16 @@ def test_the_malmquist_index_of_an_unbalanced_panel(ledgerwood):
     x, y = (frame.set_index(["year", "bank"])[names] for names in (["capital", "staff"], ["income"]))
 
     def score(bank, year, frontier):
-        return radial(*(side.loc[rows].to_numpy() for rows in ((year, bank), frontier) for side in (x, y)), "crs", "input")
+        return radial(
+            *(side.loc[rows].to_numpy() for rows in ((year, bank), frontier) for side in (x, y)), "crs", "input"
+        )
 
     assert len(ours) == 16
     for row in ours.itertuples():
-        changes = [score(row.id, row.time, at) / score(row.id, row.time - 1, at) for at in (row.time - 1, row.time, slice(None))]
+        changes = [
+            score(row.id, row.time, at) / score(row.id, row.time - 1, at)
+            for at in (row.time - 1, row.time, slice(None))
+        ]
         assert row.malmquist == pytest.approx(np.sqrt(changes[0] * changes[1]))
         assert row.global_malmquist == pytest.approx(changes[2])
 
@@ -35,14 +40,19 @@ def test_the_five_factors_follow_their_definitions(ledgerwood):
 
     def change(columns, inputs, outputs, rts, pooled=False):
         early, late = (later.loc[later.year == year, columns].to_numpy() for year in (2016, 2017))
-        found = [[sbm(unit, np.r_[early, late] if pooled else own, inputs, outputs, rts) for unit in own] for own in (early, late)]
+        found = [
+            [sbm(unit, np.r_[early, late] if pooled else own, inputs, outputs, rts) for unit in own]
+            for own in (early, late)
+        ]
         return np.divide(found[1], found[0])
 
     plain = (["capital", "staff", "income"], 2, 1)
     full = (["capital", "staff", "opening", "income", "deposits", "npl"], 3, 2)
     p, pv, f = change(*plain, "crs"), change(*plain, "vrs"), change(*full, "crs")
     pg, fg = change(*plain, "crs", True), change(*full, "crs", True)
-    np.testing.assert_allclose(ours[["dstfp", *FACTORS]], np.c_[fg, f / p, pv, p / pv, fg / f * p / pg, pg / p], atol=1e-7)
+    np.testing.assert_allclose(
+        ours[["dstfp", *FACTORS]], np.c_[fg, f / p, pv, p / pv, fg / f * p / pg, pg / p], atol=1e-7
+    )
 
 
 def test_steps_follow_the_panels_own_spacing(ledgerwood):
@@ -105,7 +115,11 @@ def test_the_planted_strategies_and_progress_are_found(simulated):
     frame, _, run = simulated
     strategy = frame.groupby("bank").strategy.first()
     commonest = run.csv("types.csv").set_index("id").own_type.groupby(strategy).agg(lambda own: own.mode()[0])
-    assert dict(commonest[["prudent", "cost cutting", "drifting"]]) == {"prudent": "SuECI", "cost cutting": "TPEI", "drifting": "SuTECL"}
+    assert dict(commonest[["prudent", "cost cutting", "drifting"]]) == {
+        "prudent": "SuECI",
+        "cost cutting": "TPEI",
+        "drifting": "SuTECL",
+    }
     assert run.summary["metrics"]["malmquist"] == pytest.approx(1.02, abs=0.01)
     groups = {name: entry["agreement"]["value"] for name, entry in run.summary["groups"].items()}
     assert groups["booster"] > 0.8
@@ -117,7 +131,10 @@ def test_the_planted_strategies_and_progress_are_found(simulated):
 def test_groups_that_mean_nothing_are_not_learnt(ledgerwood):
     frame = banks(150, 3)
     frame["region"] = np.repeat(np.random.default_rng(1).choice(["North", "South", "East"], 150), 3)
-    assert ledgerwood("efficiency", frame, *FULL, "--groups", "region").summary["groups"]["booster"]["agreement"]["value"] < 0.47
+    assert (
+        ledgerwood("efficiency", frame, *FULL, "--groups", "region").summary["groups"]["booster"]["agreement"]["value"]
+        < 0.47
+    )
 
 
 def test_forecasts_see_no_later_period(ledgerwood, simulated):
@@ -126,11 +143,17 @@ def test_forecasts_see_no_later_period(ledgerwood, simulated):
     forecasts = run.csv("forecasts.csv")
     np.testing.assert_allclose(forecasts.query("time <= 2021").prediction, shorter.prediction, rtol=1e-7)
     assert list(forecasts.actual.isna()) == list(forecasts.time == 2025)
-    assert run.summary["metrics"]["forecast"]["mean_absolute_error"] == pytest.approx(np.log(forecasts.prediction / forecasts.actual).abs().mean())
-    assert run.summary["baselines"]["no_change"]["mean_absolute_error"] == pytest.approx(np.log(forecasts.actual).abs().mean())
+    assert run.summary["metrics"]["forecast"]["mean_absolute_error"] == pytest.approx(
+        np.log(forecasts.prediction / forecasts.actual).abs().mean()
+    )
+    assert run.summary["baselines"]["no_change"]["mean_absolute_error"] == pytest.approx(
+        np.log(forecasts.actual).abs().mean()
+    )
 
 
-@pytest.mark.parametrize("figures", [PLAIN, FULL, [*FULL, "--factors", "adjacent"], [*FULL, "--clusters", 2], [*FULL, "--clusters", 1]])
+@pytest.mark.parametrize(
+    "figures", [PLAIN, FULL, [*FULL, "--factors", "adjacent"], [*FULL, "--clusters", 2], [*FULL, "--clusters", 1]]
+)
 def test_the_saved_model_gives_its_own_banks_their_factors_and_types(ledgerwood, figures):
     frame = banks(40, 4).drop(index=[0, 1, 2])
     run = ledgerwood("efficiency", frame, *figures)
@@ -155,7 +178,9 @@ def test_a_new_bank_is_measured_as_if_it_alone_had_joined(ledgerwood):
     assert "no frontier after 2018" in run.stderr
     for bank, rows in new.groupby("bank"):
         joined = ledgerwood("efficiency", pd.concat([known, rows]), *FULL).csv("types.csv").set_index("id")
-        np.testing.assert_allclose(run.csv().groupby("id").first().loc[[bank], FACTORS], joined.loc[[bank], FACTORS], rtol=1e-7)
+        np.testing.assert_allclose(
+            run.csv().groupby("id").first().loc[[bank], FACTORS], joined.loc[[bank], FACTORS], rtol=1e-7
+        )
     assert "'npl'" in ledgerwood("score", model, new.drop(columns="npl"), status=2).stderr
     assert "--time" in ledgerwood("score", model, new.drop(columns="year"), status=2).stderr
 

@@ -10,6 +10,7 @@
 #include "ledgerwood/model/pipeline.h"
 #include "ledgerwood/prep/rank_scale.h"
 #include "ledgerwood/prep/ratio_search.h"
+#include "ledgerwood/prep/select.h"
 
 namespace ledgerwood {
 namespace {
@@ -136,12 +137,40 @@ Preparation ratio_search(int keep) {
   };
 }
 
+// Where noise limits accuracy, fine bins, a second booster, a forest and found ratios add time and nothing else.
+Blender for_weak_signal(const AutoOptions& options, Budget budget, const Dataset& data) {
+  const auto rows = static_cast<double>(data.rows());
+  const auto inputs = static_cast<double>(data.inputs.columns.size());
+  const int rounds = options.n_estimators > 0 ? options.n_estimators : budget.rounds;
+  const int levels = static_cast<int>(std::clamp(std::log2(rows / 4000) / 2, 0.0, 3.0));
+  // Huber's loss over half of the residuals stays near the median, and learns more from a row than its sign.
+  const BoostingOptions booster{
+      .loss = options.aim == Aim::median ? LossKind::huber : LossKind::squared,
+      .alpha = 0.5,
+      .n_estimators = rounds,
+      .learning_rate = std::isnan(options.learning_rate) ? std::min(0.3, 12.0 / rounds) : options.learning_rate,
+      .growth = {.rules = {.l2 = 3, .min_leaf_weight = std::clamp(rows / 50, 1.0, 15.0)},
+                 .max_depth = options.max_depth > 0 ? options.max_depth : 5 + levels},
+      .subsample = 1,
+      .colsample_bytree = std::min(0.7, std::max(8.0, 2 * std::sqrt(inputs)) / inputs),
+      .max_bins = 64};
+  LearnerPtr linear = std::make_shared<Pipeline>(
+      std::vector<Preparation>{fit_rank_scale, select_inputs({.count = 30, .test = RelevanceTest::f_test})},
+      std::make_shared<Linear>());
+  if (options.aim == Aim::median) linear = std::make_shared<TailsPulledIn>(linear);
+  return {{{"boosting", std::make_shared<Boosting>(booster)}, {"linear model on ranks", linear}},
+          std::max(2, budget.folds - 1),
+          options.aim};
+}
+
 }  // namespace
 
 void AutoOptions::declare(OptionSet& options) {
   options.choice("effort", effort, kEfforts, "How much time to trade for accuracy. --effort sets it too.");
   options.choice("aim", aim, {"median", "mean"}, "What the prediction of a number stands for.");
   options.flag("ratio_search", ratio_search, "Look for ratios of the inputs.");
+  options.flag("weak_signal", weak_signal,
+               "For a number that is mostly noise, as in `forecast`: one coarse booster and a linear model.");
   options.integer("n_estimators", n_estimators, 0, 100'000,
                   "Trees in each booster and in the forest, or 0 to follow the effort.");
   options.integer("max_depth", max_depth, 0, 10,
@@ -151,6 +180,8 @@ void AutoOptions::declare(OptionSet& options) {
 
 HeldOutFit AutoLearner::fit_and_hold_out(const Dataset& data, const Context& context) const {
   const Budget budget = kBudgets[std::to_underlying(options_.effort)];
+  if (options_.weak_signal && data.classes == 0)
+    return for_weak_signal(options_, budget, data).fit_and_hold_out(data, context);
   const ClassSizes sizes(data);
   const Chances chances = sizes.thinned(budget.others_per_event);
   // More events support deeper trees and more fitting: a level for each fourfold rise past a thousand.
@@ -184,6 +215,10 @@ HeldOutFit AutoLearner::fit_and_hold_out(const Dataset& data, const Context& con
   const double mean_weight = data.weights.empty() ? 1 : mean(data.weights);
   ForestOptions forest{.n_estimators = options_.n_estimators > 0 ? options_.n_estimators : budget.forest_trees};
   forest.growth.min_leaf_weight = mean_weight * std::max(std::clamp(rows / 100, 1.0, 10.0), rows / 400);
+
+  // A third of a wide table at every node would take longer than all the rest.
+  if (const auto inputs = static_cast<double>(data.inputs.columns.size()); data.classes == 0 && inputs > 36)
+    forest.max_features = 2 / std::sqrt(inputs);
 
   std::vector<Preparation> found;
   if (options_.ratio_search) found.push_back(ratio_search(budget.ratios_kept));

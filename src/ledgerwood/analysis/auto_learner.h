@@ -21,6 +21,7 @@ struct AutoOptions {
   Effort effort = Effort::standard;
   Aim aim = Aim::median;
   bool ratio_search = true;
+  bool weak_signal = false;
   int n_estimators = 0;
   int max_depth = 0;
   double learning_rate = kMissing;

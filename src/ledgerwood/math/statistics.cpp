@@ -1,5 +1,7 @@
 #include "ledgerwood/math/statistics.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
@@ -14,7 +16,7 @@ namespace {
 // The order statistic at a place, moved that share of the way to the next.
 double between(std::vector<double>& values, std::size_t place, double share) {
   const auto at = values.begin() + static_cast<std::ptrdiff_t>(place);
-  std::ranges::nth_element(values, at);
+  hwy::VQSelect(values.data(), values.size(), place, hwy::SortAscending());
   return share == 0 || at + 1 == values.end() ? *at : std::lerp(*at, *std::min_element(at + 1, values.end()), share);
 }
 

@@ -56,19 +56,10 @@ class Blend : public Model {
 
   Explanation explain(const Inputs& inputs, int output, const Context& context) const override {
     Explanation whole{.base = intercept_, .inputs = {.rows = inputs.rows}};
-    std::unordered_map<std::string, std::size_t> places;
     for (const auto& [name, model, weight] : members_) {
       Explanation part = model->explain(inputs, output, context);
       if (model->unit() == ScoreUnit::probability) restate_as_log_odds(part);
-      whole.base += weight * part.base;
-      for (std::size_t i = 0; i < part.contributions.size(); ++i) {
-        const auto [place, fresh] = places.emplace(part.inputs.columns[i].name, places.size());
-        if (fresh) {
-          whole.inputs.columns.push_back(part.inputs.columns[i]);
-          whole.contributions.emplace_back(inputs.rows);
-        }
-        add_weighted(whole.contributions[place->second], part.contributions[i], weight);
-      }
+      add_explanation(whole, part, weight);
     }
     return whole;
   }
@@ -135,6 +126,20 @@ class ShiftedOdds : public Model {
 };
 
 }  // namespace
+
+void add_explanation(Explanation& whole, const Explanation& part, double weight) {
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Input& input : whole.inputs.columns) places.emplace(input.name, places.size());
+  whole.base += weight * part.base;
+  for (std::size_t i = 0; i < part.contributions.size(); ++i) {
+    const auto [place, fresh] = places.emplace(part.inputs.columns[i].name, places.size());
+    if (fresh) {
+      whole.inputs.columns.push_back(part.inputs.columns[i]);
+      whole.contributions.emplace_back(whole.inputs.rows);
+    }
+    add_weighted(whole.contributions[place->second], part.contributions[i], weight);
+  }
+}
 
 std::vector<double> blend_scores(std::vector<double> raw_scores, ScoreUnit unit) {
   if (unit == ScoreUnit::probability) std::ranges::transform(raw_scores, raw_scores.begin(), smoothed_log_odds);

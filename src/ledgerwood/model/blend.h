@@ -8,6 +8,9 @@ namespace ledgerwood {
 // A forest's vote is often exactly 0 or 1. About one tree's share on each side keeps the odds finite and in order.
 inline constexpr double kVoteSmoothing = 0.002;
 
+// Matches inputs by name.
+void add_explanation(Explanation& whole, const Explanation& part, double weight);
+
 struct BlendMember {
   std::string name;
   ModelPtr model;

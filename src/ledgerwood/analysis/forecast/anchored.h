@@ -11,14 +11,16 @@ namespace ledgerwood {
 class Anchored : public Learner {
  public:
   // `history` names the inputs that hold the value now and in earlier periods, latest first.
-  Anchored(std::vector<std::string> history, LearnerPtr learner)
-      : history_(std::move(history)), learner_(std::move(learner)) {}
+  // `of_levels` may be null. It learns the value itself, and has a third of the say where firms share one scale.
+  Anchored(std::vector<std::string> history, LearnerPtr learner, LearnerPtr of_levels)
+      : history_(std::move(history)), learner_(std::move(learner)), of_levels_(std::move(of_levels)) {}
 
   ModelPtr fit(const Dataset& data, const Context& context) const override;
 
  private:
   std::vector<std::string> history_;
   LearnerPtr learner_;
+  LearnerPtr of_levels_;
 };
 
 ModelPtr load_anchored(const Json& saved, const Loader& load);

@@ -26,6 +26,10 @@ constexpr int kLongestHorizon = 100;
 // Inner folds keep firms whole, unless there are too few to fill them.
 constexpr std::size_t kLeastFirmsForFolds = 10;
 
+const Pairs kLevelBooster = {{"loss", "absolute"},        {"n_estimators", "200"},    {"learning_rate", "0.06"},
+                             {"max_depth", "5"},          {"min_child_weight", "25"}, {"subsample", "1"},
+                             {"colsample_bytree", "0.2"}, {"max_bins", "64"}};
+
 std::vector<int> horizons_in_periods(const ForecastOptions& options, const Panel& panel) {
   if (options.horizons.empty()) return {std::max(1, 12 / months_a_period(panel))};
   std::vector<int> periods;
@@ -114,7 +118,7 @@ class Fitter {
       horizon.training_r_squared = r_squared_on(*model, training);
       if (first) result_.fitted = FittedModel::of(result_.study, model, training, {}, context_);
     };
-    const LearnerPtr learner = around(with_default_intervals(build_learner(options_.study.recipe), options_.coverage));
+    const LearnerPtr learner = learner_for(options_.study.recipe, true);
     if (first) {
       ExplainedTrials run = run_explained_trials(*learner, data, trials, context_, visit);
       horizon.forecasts.prediction = std::move(run.predictions);
@@ -140,9 +144,23 @@ class Fitter {
   }
 
  private:
-  LearnerPtr around(LearnerPtr learner) const {
-    learner = std::make_shared<Pipeline>(std::vector{keep_seen_inputs(result_.study.schema)}, std::move(learner));
-    return options_.levels ? learner : std::make_shared<Anchored>(history_, std::move(learner));
+  LearnerPtr learner_for(RecipeOptions recipe, bool with_band) const {
+    const auto on_seen_inputs = [&](LearnerPtr learner) {
+      return std::make_shared<Pipeline>(std::vector{keep_seen_inputs(result_.study.schema)}, std::move(learner));
+    };
+    LearnerPtr of_levels;
+    if (find_learner(recipe.learner).name == "auto") {
+      recipe.settings.emplace(recipe.settings.begin(), "weak_signal", "true");
+      const auto asks_mean = [](const auto& setting) { return lower_case(setting.second) == "mean"; };
+      if (std::ranges::none_of(recipe.settings, asks_mean)) {
+        RecipeOptions booster = with_learner(recipe, "boost");
+        booster.settings = kLevelBooster;
+        of_levels = on_seen_inputs(build_learner(booster));
+      }
+    }
+    LearnerPtr learner = build_learner(recipe);
+    learner = on_seen_inputs(with_band ? with_default_intervals(learner, options_.coverage) : learner);
+    return options_.levels ? learner : std::make_shared<Anchored>(history_, std::move(learner), std::move(of_levels));
   }
 
   // Returns the place of the trial whose model is kept. A walk's last fit has often seen every outcome already.
@@ -178,7 +196,7 @@ class Fitter {
 
   void add_rival(HorizonResult& horizon, const Dataset& data, const RecipeOptions& recipe, Alternative rival) const {
     const std::vector<Trial>& trials = horizon.protocol.trials;
-    rival.prediction = run_trials(*around(build_learner(recipe)), data, trials, "Comparing " + rival.title, context_,
+    rival.prediction = run_trials(*learner_for(recipe, false), data, trials, "Comparing " + rival.title, context_,
                                   [&](std::size_t k, const ModelPtr& model, const Dataset& training) {
                                     if (k + 1 == trials.size())
                                       rival.training_r_squared = r_squared_on(*model, training);

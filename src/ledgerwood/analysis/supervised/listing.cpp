@@ -23,8 +23,13 @@ Table in_file_order(const Table& by_row) {
 
 Rows latest_rows(const Panel& panel, Rows rows) {
   if (!panel.has_time() || rows.empty()) return rows;
-  const std::int32_t last = std::ranges::max(take(panel.period, rows));
-  std::erase_if(rows, [&](Row row) { return panel.period[row] <= last - panel.periods_a_year; });
+  const auto after = [&](std::int32_t period) {
+    return std::ranges::count_if(rows, [&](Row row) { return panel.period[row] > period; });
+  };
+  std::int32_t stale = std::ranges::max(take(panel.period, rows)) - panel.periods_a_year;
+  // Where most firms have yet to report the last year, the one before is still current.
+  if (3 * after(stale) < after(stale - panel.periods_a_year)) stale -= panel.periods_a_year;
+  std::erase_if(rows, [&](Row row) { return panel.period[row] <= stale; });
   std::ranges::stable_sort(rows, std::greater(), [&](Row row) { return panel.end[row]; });
   if (!panel.has_firms()) return rows;
   std::vector<bool> listed(panel.firm_names.size());
