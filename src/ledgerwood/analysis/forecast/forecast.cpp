@@ -26,9 +26,24 @@ constexpr int kLongestHorizon = 100;
 // Inner folds keep firms whole, unless there are too few to fill them.
 constexpr std::size_t kLeastFirmsForFolds = 10;
 
-const Pairs kLevelBooster = {{"loss", "absolute"},        {"n_estimators", "200"},    {"learning_rate", "0.06"},
-                             {"max_depth", "5"},          {"min_child_weight", "25"}, {"subsample", "1"},
-                             {"colsample_bytree", "0.2"}, {"max_bins", "64"}};
+// The booster that learns the level beside the auto learner. It follows the same effort, or count of trees.
+RecipeOptions level_booster(const RecipeOptions& recipe) {
+  constexpr std::array kRounds = {80, 200, 600};
+  const int rounds = kRounds[std::to_underlying(recipe.effort)];
+  RecipeOptions booster = with_learner(recipe, "boost");
+  booster.settings = {{"loss", "absolute"},
+                      {"n_estimators", std::to_string(rounds)},
+                      {"learning_rate", fmt::format("{}", 12.0 / rounds)},
+                      {"max_depth", "5"},
+                      {"min_child_weight", "25"},
+                      {"subsample", "1"},
+                      {"colsample_bytree", "0.2"},
+                      {"max_bins", "64"}};
+  for (const auto& [name, value] : recipe.settings) {
+    if (name == "n_estimators" && value != "0") booster.settings.emplace_back(name, value);
+  }
+  return booster;
+}
 
 std::vector<int> horizons_in_periods(const ForecastOptions& options, const Panel& panel) {
   if (options.horizons.empty()) return {std::max(1, 12 / months_a_period(panel))};
@@ -152,11 +167,8 @@ class Fitter {
     if (find_learner(recipe.learner).name == "auto") {
       recipe.settings.emplace(recipe.settings.begin(), "weak_signal", "true");
       const auto asks_mean = [](const auto& setting) { return lower_case(setting.second) == "mean"; };
-      if (std::ranges::none_of(recipe.settings, asks_mean)) {
-        RecipeOptions booster = with_learner(recipe, "boost");
-        booster.settings = kLevelBooster;
-        of_levels = on_seen_inputs(build_learner(booster));
-      }
+      if (std::ranges::none_of(recipe.settings, asks_mean))
+        of_levels = on_seen_inputs(build_learner(level_booster(recipe)));
     }
     LearnerPtr learner = build_learner(recipe);
     learner = on_seen_inputs(with_band ? with_default_intervals(learner, options_.coverage) : learner);
