@@ -1,79 +1,61 @@
-// Turns arguments into a verb's options, and its outcome into an exit status: 0 done, 2 bad input, 1 anything else.
-#include <CLI/CLI.hpp>
+// Chooses the verb, and turns its outcome into an exit status: 0 done, 2 bad input, 1 anything else.
+#include <algorithm>
 #include <deque>
 #include <iostream>
 
+#include "command.h"
+#include "completion.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/version.h"
-#include "ledgerwood/verbs/verb.h"
 #include "terminal.h"
 
 namespace ledgerwood::cli {
 namespace {
 
-class Command {
- public:
-  Command(CLI::App& app, const Verb& verb) : job_(verb), parser_(app.add_subcommand(verb.name, verb.help)) {
-    parser_->footer("Example: " + verb.example);
-    if (!verb.operands.empty()) parser_->add_option("files", files_, verb.operands)->required()->type_name("");
-    for (const Option& option : job_.options().all()) add_flag(option);
-    parser_->add_option("--config", config_, "A TOML file of these options. Flags override it.")->type_name("FILE");
+int run(std::vector<std::string> words) {
+  if (!words.empty() && words[0] == kCompleteWord) {
+    for (const std::string& word : completions(std::span(words).subspan(1))) std::cout << word << '\n';
+    return 0;
   }
-
-  bool chosen() const { return parser_->parsed(); }
-
-  void run() {
-    job_.configure(config_, given_);
-    if (job_.out().empty()) throw InputError("Name the folder for the results with --out DIR.");
-    std::vector<InputFile> files;
-    files.reserve(files_.size());
-    for (const std::string& file : files_) files.push_back({file});
-    const Outcome outcome = job_.run(files, terminal_observer(job_.quiet()));
-    const std::string written = outcome.save(job_.out());
-    if (!job_.quiet()) std::cout << printable(outcome.summary + written);
-  }
-
- private:
-  void add_flag(const Option& option) {
-    std::string flag = "--" + option.name;
-    std::ranges::replace(flag, '_', '-');
-    const auto record = [this, name = option.name](const std::string& value) { given_.emplace_back(name, value); };
-    if (option.kind == Option::Kind::flag) {
-      parser_->add_flag_function(flag, [record](std::int64_t on) { record(on > 0 ? "true" : "false"); }, option.help);
-      return;
-    }
-    std::string help = option.help;
-    if (option.accepts != "text") help += fmt::format(" Takes {}.", option.accepts);
-    const Json preset = option.value();
-    const std::string shown = preset.is_string() ? preset.get<std::string>() : preset.dump();
-    if (option.kind == Option::Kind::value && !shown.empty() && shown != "null") help += " Default: " + shown + ".";
-    parser_->add_option_function<std::string>(flag, record, help)->type_name("VALUE")->trigger_on_parse();
-  }
-
-  Job job_;
-  CLI::App* parser_;
-  Pairs given_;
-  std::vector<std::string> files_;
-  std::string config_;
-};
-
-int run(int argc, char** argv) {
   CLI::App app("Ledgerwood: validated models and reports from company accounts.", "ledgerwood");
-  app.set_version_flag("--version", std::string(version()));
+  app.usage(
+      "Usage: ledgerwood VERB FILE... --out DIR [OPTIONS]\n"
+      "Try:   ledgerwood sample --out demo && ledgerwood run demo/simulated_project.toml");
+  app.footer("'ledgerwood VERB --help' gives a verb's options and an example.");
+  app.set_version_flag("--version", std::string(version()), "Print the version.");
   app.require_subcommand(0, 1);
   std::deque<Command> commands;
   for (const Verb& verb : verbs()) commands.emplace_back(app, verb);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
-  const auto command = std::ranges::find_if(commands, &Command::chosen);
-  if (command == commands.end()) {
+  std::string shell;
+  CLI::App* completion = app.add_subcommand("completion", "Print the script that completes verbs and options.");
+  completion->group("Verbs")->usage(
+      "Usage:   ledgerwood completion bash|zsh|fish\nExample: source <(ledgerwood completion bash)");
+  completion->add_option("shell", shell)->group("");
+
+  if (words.empty()) {
     std::cerr << app.help();
     return 2;
   }
-  command->run();
+  if (words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  if (!words[0].starts_with('-') && words[0] != completion->get_name()) find_verb(words[0]);
+  std::ranges::reverse(words);  // as CLI11 takes them
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}. See --help.", error.what());
+  }
+  const auto command = std::ranges::find_if(commands, &Command::chosen);
+  if (command == commands.end()) {
+    std::cout << completion_script(shell);
+  } else {
+    command->check_words();
+    command->run();
+  }
   return 0;
 }
 
@@ -81,10 +63,13 @@ int run(int argc, char** argv) {
 }  // namespace ledgerwood::cli
 
 int main(int argc, char** argv) {
+  using namespace ledgerwood;
+  const std::span<char*> words(argv + 1, argv + argc);
   try {
-    return ledgerwood::cli::run(argc, argv);
+    return cli::run({words.begin(), words.end()});
   } catch (const std::exception& error) {
-    std::cerr << "Error: " << ledgerwood::cli::printable(error.what()) << '\n';
-    return dynamic_cast<const ledgerwood::InputError*>(&error) != nullptr ? 2 : 1;
+    cli::print_error(error.what());
+    if (std::ranges::contains(words, std::string_view("--json"))) cli::print_json({{"error", error.what()}});
+    return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   }
 }

@@ -54,6 +54,26 @@ def ledgerwood(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def shell_environment():
+    """The variables of a shell that finds the command line."""
+    return os.environ | {"PATH": f"{ROOT / 'build/bin'}:{os.environ['PATH']}"}
+
+
+@pytest.fixture(scope="session")
+def shell(shell_environment):
+    """Runs a line of bash, and checks its exit status."""
+
+    def run(line, status=0, cwd=None):
+        process = subprocess.run(
+            ["bash", "-c", line], capture_output=True, text=True, check=False, cwd=cwd, env=shell_environment
+        )
+        assert process.returncode == status, process.stderr
+        return process
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def real_data():
     """The path of a public data set; the test is skipped where it is absent."""
 

@@ -11,6 +11,7 @@ from ledgerwood._core import version as __version__
 from ledgerwood._result import Model, Result
 from ledgerwood._verbs import (
     distress,
+    dossier,
     embed,
     export,
     forecast,
@@ -24,6 +25,7 @@ from ledgerwood._verbs import (
     train,
     value,
 )
+from ledgerwood._verbs import run_project as run
 
 if TYPE_CHECKING:
     from ledgerwood.sklearn import (
@@ -52,6 +54,7 @@ __all__ = [
     "WalkForward",
     "__version__",
     "distress",
+    "dossier",
     "embed",
     "export",
     "forecast",
@@ -60,6 +63,7 @@ __all__ = [
     "load",
     "ratios",
     "read",
+    "run",
     "sample",
     "score",
     "train",

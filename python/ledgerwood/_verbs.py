@@ -82,6 +82,18 @@ def value(*data: Data, client: "Client | None" = None, **options: Option) -> Res
     return run("value", data, options, client)
 
 
+@_with_options("run")
+def run_project(project: FilePath, **options: Option) -> Result:
+    """Runs and saves the analyses of a project file. The result is their dossier."""
+    return run("run", (project,), options)
+
+
+@_with_options("dossier")
+def dossier(*folders: FilePath, **options: Option) -> Result:
+    """Joins saved results by firm: a page in `.report`, and a table in `.watchlist`."""
+    return run("dossier", folders, options)
+
+
 @_with_options("train")
 def train(*data: Data, client: "Client | None" = None, **options: Option) -> Result:
     """One fit to every labelled row, with no validation, in `.model`."""

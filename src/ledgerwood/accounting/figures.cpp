@@ -66,7 +66,8 @@ Calculator::Entry& Calculator::add(std::string_view name, Kind kind, std::string
   Entry& added =
       entries_.emplace_back(Figure{Column{std::string(name)}, kind, std::string(formula), std::string(category)});
   added.ready = kind == Kind::item || kind == Kind::quarter;
-  if (!by_name_.try_emplace(std::string(name), &added).second || listed(name, "id|time|row|public|ebit")) {
+  if (!by_name_.try_emplace(std::string(name), &added).second ||
+      listed(name, "id|time|row|name|industry|public|ebit")) {
     throw InputError("--formula: '{}' is already the name of a figure or a key. Give yours another.", name);
   }
   return added;

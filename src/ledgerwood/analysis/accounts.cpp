@@ -32,7 +32,11 @@ std::string digest_of(const Table& table, const Context& context) {
     const Column& column = table.columns[i];
     std::uint64_t hash = of_text(column.name);
     std::vector<std::uint64_t> levels(column.levels.size());
-    std::ranges::transform(column.levels, levels.begin(), of_text);
+    // One verb reads a label or a code as text where another reads a number, and their digests must agree.
+    const Column distinct{"", Column::Kind::text, {}, {std::from_range, all_rows(levels.size())}, column.levels};
+    std::ranges::transform(column.levels, distinct.as_numbers(), levels.begin(), [&](const auto& text, double number) {
+      return std::isnan(number) ? of_text(text) : std::bit_cast<std::uint64_t>(number);
+    });
     for (const std::int32_t code : column.codes) hash = add(hash, code < 0 ? 1 : levels[code]);
     for (const double value : column.numbers)
       hash = add(hash, std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value));

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <map>
 #include <ranges>
-#include <sstream>
 
+#include "ledgerwood/analysis/command_line.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/math/statistics.h"
 #include "ledgerwood/table/names.h"
@@ -107,24 +106,6 @@ Coverage coverage_of(const Panel& panel) {
   return coverage;
 }
 
-// The files and the options that differ from their defaults, as they would be typed again.
-std::string arguments_of(std::span<const InputFile> files, const Json& options) {
-  std::string typed;
-  for (const InputFile& file : files) typed += " " + shell_word(file.path.string());
-  const Json defaults = option_values(AccountsOptions{});
-  for (const auto& [name, value] : options.items()) {
-    if (value.dump() == defaults[name].dump()) continue;
-    std::string flag = " --" + name + "=";
-    std::ranges::replace(flag, '_', '-');
-    for (const auto& [key, each] : value.items()) {
-      std::string text = each.is_string() ? each.get<std::string>() : each.dump();
-      if (value.is_array() && text.contains(',')) text = (std::ostringstream() << std::quoted(text)).str();
-      typed += flag + shell_word(value.is_object() ? fmt::format("{}={}", key, text) : text);
-    }
-  }
-  return typed;
-}
-
 // Of the two-valued columns, one whose name says what it marks, or else the rarest event.
 std::vector<std::string> next_commands(const Inspection& inspection, const std::string& arguments) {
   const auto mentions = [](const ColumnProfile& column, std::string_view words) {
@@ -172,7 +153,8 @@ Inspection inspect(std::span<const InputFile> files, const AccountsOptions& opti
   inspection.data = describe_data(accounts);
   inspection.coverage = coverage_of(accounts.panel);
   inspection.options = option_values(options);
-  inspection.next_commands = next_commands(inspection, arguments_of(files, inspection.options));
+  inspection.next_commands =
+      next_commands(inspection, typed_arguments(files, inspection.options, option_values(AccountsOptions())));
   inspection.notices = context.notices();
   return inspection;
 }

@@ -145,6 +145,7 @@ Page inspection_page(const Inspection& inspection) {
                     {"Missing cells", percent(share(missing, table.rows() * table.columns.size()))}};
   if (inspection.data["firms"] > 0)
     page.headlines.push_back({"Firms", with_commas(inspection.data["firms"].get<std::size_t>())});
+  page.subtitle += fmt::format(" (digest {})", inspection.data["digest"].get<std::string>());
   page.sections.push_back({"Run next", {Listing{fmt::format("{}", fmt::join(inspection.next_commands, "\n"))}}});
   if (!inspection.notices.empty()) page.sections.push_back({"Notes on reading", {Bullets{inspection.notices}}});
   page.sections.push_back(columns_section(inspection));

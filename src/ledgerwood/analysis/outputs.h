@@ -19,7 +19,10 @@ inline OutputFile csv_file(std::string name, const Table& table, const Context& 
 }
 
 inline OutputFile report_file(Page page) {
-  return {"report.html", [page = std::move(page)](std::ostream& out) { write_html(page, out); }};
+  const auto kept = std::make_shared<Page>(std::move(page));
+  return {.name = "report.html",
+          .write = [kept](std::ostream& out) { write_html(*kept, out); },
+          .set_command = [kept](const std::string& command) { kept->command = command; }};
 }
 
 }  // namespace ledgerwood

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ledgerwood/accounting/bookkeeping.h"
 #include "ledgerwood/analysis/no_rows.h"
 #include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/base/error.h"
@@ -118,6 +119,9 @@ RatiosResult compute_ratios(std::span<const InputFile> files, const RatiosOption
     columns.push_back(*industry);
     columns.back().name = "industry";
   }
+  if (const Column* names = column_for(Role::firm_name, accounts.table);
+      names != nullptr && names->name != accounts.panel.id_column)
+    columns.emplace_back(names->as_text()).name = "name";
   if (!figures.public_day.empty()) columns.push_back(Column::of_dates("public", std::move(figures.public_day)));
   columns.push_back(Column::of_numbers("row", {accounts.row.begin(), accounts.row.end()}));
 

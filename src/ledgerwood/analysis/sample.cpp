@@ -27,6 +27,41 @@ constexpr std::array kIndustries = {
     Industry{"Manufacturing", 1.0, 0.28, 0.35, 1.0}, Industry{"Retail", 1.8, 0.25, 0.3, 0.5},
     Industry{"Technology", 0.8, 0.55, 0.15, 2.8}};
 
+constexpr std::string_view kSampleProject =
+    R"(# All five analyses of the simulated data beside this file: ledgerwood run simulated_project.toml
+files = ["simulated_accounts.csv"]
+id = "firm"
+time = "year"
+
+# This, test_from and skip_return_test keep the run short. Without them it is slower and more thorough.
+effort = "quick"
+
+[distress]
+target = "failed"
+test_from = 2022
+
+[fraud]
+target = "misstated"
+test_from = 2023
+
+[forecast]
+target = "roe"
+test_from = 2022
+
+[value]
+market_cap = "Market value"
+skip_return_test = true
+
+[efficiency]
+files = ["simulated_banks.csv"]
+id = "bank"
+time = "year"
+inputs = ["equity", "staff_expense"]
+outputs = ["operating_income"]
+carry = ["deposits"]
+bad = ["bad_loans"]
+)";
+
 using AnnualReport = std::vector<std::pair<const char*, double>>;
 
 // Each trait wanders around the firm's own long-run level.
@@ -177,7 +212,8 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
 std::vector<OutputFile> output_files(const Sample& sample, const Context& context) {
   return {csv_file("simulated_accounts.csv", sample.accounts, context),
           csv_file("simulated_truth.csv", sample.truth, context),
-          csv_file("simulated_banks.csv", sample.banks, context)};
+          csv_file("simulated_banks.csv", sample.banks, context),
+          {"simulated_project.toml", [](std::ostream& out) { out << kSampleProject; }}};
 }
 
 std::string terminal_summary(const Sample& sample) {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/base/text.h"
 
 namespace ledgerwood {
 namespace {
@@ -34,40 +35,61 @@ std::string as_typed(const toml::node& node) {
   return typed.str();
 }
 
-void apply(std::string_view name, const toml::node& node, OptionSet& options) {
-  const toml::table* table = node.as_table();
-  if (table == nullptr) return options.set(name, as_typed(node));
-  if (const Option& option = options.find(name); option.kind != Option::Kind::pairs) {
-    throw InputError("Option '{}' takes {}, not a table.", name, option.accepts);
+std::vector<Setting> settings_of(const toml::table& table, const std::string& file) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> entries;
+  for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
+  std::ranges::sort(entries,
+                    [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
+  std::vector<Setting> settings;
+  for (const auto& [key, node] : entries) {
+    Setting& setting =
+        settings.emplace_back(std::string(key->str()), fmt::format("{}, line {}", file, key->source().begin.line),
+                              as_typed(*node), std::vector<std::string>(), node->is_table());
+    if (node->is_table()) {
+      setting.table = settings_of(*node->as_table(), file);
+    } else if (node->is_array()) {
+      std::ranges::transform(*node->as_array(), std::back_inserter(setting.items), as_typed);
+    } else {
+      setting.items = {setting.typed};
+    }
   }
-  // TOML tables come back sorted by key, but a formula may use the one written above it.
-  std::vector<std::pair<toml::source_position, std::string>> pairs;
-  for (const auto& [key, value] : *table) {
-    pairs.emplace_back(key.source().begin, fmt::format("{}={}", key.str(), as_typed(value)));
-  }
-  std::ranges::sort(pairs, [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (const auto& pair : pairs) options.set(name, pair.second);
+  return settings;
 }
 
 }  // namespace
 
-void apply_config(const std::filesystem::path& file, OptionSet& options, const std::set<std::string>& overridden) {
-  if (!std::filesystem::is_regular_file(file)) throw InputError("{}: no such file. Check --config.", file.string());
-  toml::table config;
+std::vector<Setting> read_settings(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(file))
+    throw InputError("{}: no such file. Check its name and folder.", file.string());
   try {
-    config = toml::parse_file(file.string());
+    return settings_of(toml::parse_file(file.string()), file.string());
   } catch (const toml::parse_error& error) {
     throw InputError("{}, line {}: {}. Save it as UTF-8 TOML, with text in quotes.", file.string(),
                      error.source().begin.line, error.description());
   }
-  for (const auto& [key, node] : config) {
-    try {
-      const Option& option = options.find(key.str());
-      if (option.kind == Option::Kind::pairs || !overridden.contains(option.name)) apply(key.str(), node, options);
-    } catch (const InputError& error) {
-      throw InputError("{}, line {}: {}", file.string(), key.source().begin.line, error.what());
-    }
+}
+
+void apply_setting(const Setting& setting, OptionSet& options) try {
+  if (!setting.is_table) return options.set(setting.key, setting.typed);
+  if (const Option& option = options.find(setting.key); option.kind != Option::Kind::pairs)
+    throw InputError("Option '{}' takes {}, not a table.", setting.key, option.accepts);
+  for (const Setting& pair : setting.table) options.set(setting.key, pair.key + "=" + pair.typed);
+} catch (const InputError& error) {
+  throw InputError("{}: {}", setting.place, error.what());
+}
+
+void apply_config(const std::filesystem::path& file, OptionSet& options, const std::set<std::string>& overridden) {
+  for (const Setting& setting : read_settings(file)) {
+    const auto option = std::ranges::find(options.all(), setting.option(), &Option::name);
+    if (option == options.all().end() || option->kind == Option::Kind::pairs || !overridden.contains(option->name))
+      apply_setting(setting, options);
   }
+}
+
+std::string Setting::option() const {
+  std::string name = lower_case(key);
+  std::ranges::replace(name, '-', '_');
+  return name;
 }
 
 }  // namespace ledgerwood

@@ -26,9 +26,11 @@ struct Drafts {
 }  // namespace
 
 OutputFile json_file(std::string name, Json document) {
-  return {std::move(name), [document = std::move(document)](std::ostream& out) {
-            out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-          }};
+  const auto kept = std::make_shared<Json>(std::move(document));
+  const auto write = [kept](std::ostream& out) {
+    out << kept->dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  };
+  return {.name = std::move(name), .write = write, .document = kept};
 }
 
 void check_output_folder(const fs::path& folder) {

@@ -18,6 +18,8 @@ struct OutputFile {
   std::string name;
   std::function<void(std::ostream&)> write;
   std::function<std::shared_ptr<const Table>()> table;  // for a CSV file, the table that it spells out
+  std::shared_ptr<Json> document;                       // for a JSON file, likewise
+  std::function<void(const std::string&)> set_command;  // for a report, which shows the command that reproduces it
 };
 
 // Bytes that are not UTF-8, as a file's name may have, are replaced.

@@ -107,7 +107,10 @@ class Reader {
   void add(RawTable raw) {
     if (!raw.lines.empty()) periods_to_rows(raw, options_, context_);
     interpret(raw, options_, context_);
-    for (Column& column : raw.table.columns) column.origin = raw.table.source;
+    // A table that was joined already knows the file of each column.
+    for (Column& column : raw.table.columns) {
+      if (column.origin.empty()) column.origin = raw.table.source;
+    }
     contents_.tables.push_back({std::move(raw.table), raw.title_unit});
   }
 

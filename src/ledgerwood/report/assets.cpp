@@ -7,6 +7,9 @@ namespace {
 constexpr unsigned char kTemplate[] = {
 #embed "page.html"
 };
+constexpr unsigned char kStyle[] = {
+#embed "page.css"
+};
 constexpr unsigned char kScript[] = {
 #embed "page.js"
 };
@@ -15,12 +18,11 @@ constexpr unsigned char kPlotly[] = {
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
-std::string_view text_of(const auto& bytes) { return {reinterpret_cast<const char*>(bytes), sizeof bytes}; }
-
 }  // namespace
 
-std::string_view page_template() { return text_of(kTemplate); }
-std::string_view page_script() { return text_of(kScript); }
-std::string_view plotly_script() { return text_of(kPlotly); }
+std::string_view page_template() { return embedded_text(kTemplate); }
+std::string_view page_style() { return embedded_text(kStyle); }
+std::string_view page_script() { return embedded_text(kScript); }
+std::string_view plotly_script() { return embedded_text(kPlotly); }
 
 }  // namespace ledgerwood

@@ -5,7 +5,10 @@
 
 namespace ledgerwood {
 
+std::string_view embedded_text(const auto& bytes) { return {reinterpret_cast<const char*>(bytes), sizeof bytes}; }
+
 std::string_view page_template();
+std::string_view page_style();
 std::string_view page_script();
 std::string_view plotly_script();
 

@@ -8,10 +8,12 @@ namespace ledgerwood {
 
 std::string chart_text(std::string_view text, std::size_t most) {
   std::string safe;
-  std::size_t characters = 0;
+  std::size_t width = 0;
   for (const char byte : text) {
     const bool starts_character = (byte & 0xc0) != 0x80;
-    if (starts_character && ++characters > most) return safe + "…";
+    // From U+3000 on come the Chinese, Japanese and Korean characters, which are twice as wide.
+    if (starts_character) width += static_cast<unsigned char>(byte) >= 0xe3 ? 2 : 1;
+    if (width > most) return safe + "…";
     // The percent sign starts a placeholder in hover text.
     safe +=
         std::string_view("&<>%").contains(byte) ? fmt::format("&#{};", static_cast<int>(byte)) : std::string(1, byte);

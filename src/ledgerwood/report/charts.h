@@ -8,7 +8,7 @@
 
 namespace ledgerwood {
 
-// Users' text as plotly.js must be given it to show it unchanged, cut to that many characters.
+// Users' text as plotly.js must be given it to show it unchanged, cut to the width of that many letters.
 std::string chart_text(std::string_view text, std::size_t most = 200);
 // Rounded to five digits, which is more than a screen shows and keeps the page small.
 Json chart_numbers(std::span<const double> values);

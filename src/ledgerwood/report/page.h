@@ -65,6 +65,14 @@ struct Headline {
   std::string note;
 };
 
+// A part that a script draws from data as the reader goes, for more than a page could lay out at once.
+struct Explorer {
+  Json index;                      // read at once
+  std::vector<std::string> packs;  // read on demand; see pack.h
+  std::string script;              // ours, and so not escaped; it may use page.js
+  std::string style;               // likewise
+};
+
 struct Page {
   std::string title;
   std::string subtitle;
@@ -72,6 +80,8 @@ struct Page {
   bool caution = false;              // the verdict is a warning
   std::vector<Headline> headlines;
   std::vector<Section> sections;
+  Explorer explorer;    // above the sections, if it has a script
+  std::string command;  // that reproduces the report; shown last
 };
 
 // One file that needs no network.

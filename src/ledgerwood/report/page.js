@@ -1,10 +1,28 @@
 "use strict";
 
+// Strings among the children become text, so users' text is never read as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.flat(Infinity).filter((child) => child));
+  return made;
+}
+
+const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+// plotly.js and the packs come after this script.
+const loaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
+async function unpack(number) {
+  await loaded;
+  const bytes = Uint8Array.from(atob(document.querySelectorAll(".pack")[number].textContent), (c) => c.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
-const axis = { automargin: true, exponentformat: "e", minexponent: 6, gridcolor: "#e8ebef", zerolinecolor: "#b8bfc7" };
+const colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const axis = { automargin: true, exponentformat: "B", minexponent: 4, gridcolor: "#e8ebef", zerolinecolor: "#b8bfc7", title: { standoff: 8, font: { size: 12 } } };
 const template = {
   layout: {
-    colorway: ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"],
+    colorway: colours,
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#1d2530" },
     margin: { t: 10, r: 10, b: 45, l: 55 },
     legend: { orientation: "h", yanchor: "bottom", y: 1 },
@@ -13,36 +31,71 @@ const template = {
   },
 };
 
-// A cell's leading number, as in "0.946 (0.931 to 0.958)" or "3.2%"; NaN for words.
+// On a phone, long labels would leave no room for the bars, and a drag must scroll the page.
+function fitPhone(layout, [first]) {
+  const cut = (label) => {
+    const letters = label.match(/&#\d+;|./gsu) ?? [];
+    const most = /[\u3000-\uffff]/.test(label) ? 10 : 20;
+    return letters.length > most ? letters.slice(0, most - 1).join("") + "…" : label;
+  };
+  if (layout.yaxis?.type === "category") Object.assign(layout.yaxis, { tickvals: first.y, ticktext: first.y });
+  if (layout.yaxis?.ticktext) layout.yaxis.ticktext = layout.yaxis.ticktext.map(cut);
+  const title = layout.xaxis?.title;
+  if (title?.text) title.text = title.text.replace(layout.yaxis?.ticktext ? /(.{16,}?) /g : /(.{38,}?) /g, "$1<br>");
+  layout.dragmode = false;
+}
+
+function draw(place, traces, given) {
+  const layout = { height: 340, template, ...structuredClone(given) };
+  if (innerWidth < 600) fitPhone(layout, traces);
+  return Plotly.newPlot(place, traces, layout, { responsive: true, displayModeBar: false });
+}
+
+// A cell's leading number, as in "0.946 (0.931 to 0.958)", "3.2%" or "1.5B"; NaN for words.
 function numberIn(cell) {
-  const found = /^[+-]?\d[\d,]*(\.\d+)?(e[+-]?\d+)?(?=%?($| \())/.exec(cell.textContent);
-  return found ? Number(found[0].replaceAll(",", "")) : NaN;
+  const found = /^([+-]?\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?)([%MBT]?)($| \()/.exec(cell.textContent);
+  return found ? Number(found[1].replaceAll(",", "")) * ({ M: 1e6, B: 1e9, T: 1e12 }[found[2]] ?? 1) : NaN;
 }
 
-function sortBy(table, heading, numeric) {
-  const column = heading.cellIndex;
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
-  for (const other of heading.parentElement.cells) other.ariaSort = null;
-  heading.ariaSort = sign > 0 ? "ascending" : "descending";
-  const byNumber = (a, b) => isNaN(numberIn(a)) - isNaN(numberIn(b)) || sign * (numberIn(a) - numberIn(b));
-  const byText = (a, b) => sign * a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
-  const rows = [...table.tBodies[0].rows].sort((a, b) => (numeric ? byNumber : byText)(a.cells[column], b.cells[column]));
-  table.tBodies[0].append(...rows);
+const textOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+
+// Calls sort(1) or sort(-1) on a click or Enter, starting with `first`.
+function sortable(heading, sort, first = 1) {
+  heading.tabIndex = 0;
+  heading.onkeydown = (event) => event.key === "Enter" && heading.click();
+  heading.onclick = () => {
+    const sign = { ascending: -1, descending: 1 }[heading.ariaSort] ?? first;
+    for (const other of heading.parentElement.cells) other.ariaSort = null;
+    heading.ariaSort = sign > 0 ? "ascending" : "descending";
+    sort(sign);
+  };
 }
 
-function alignNumbers(table) {
-  const rows = [...table.tBodies[0].rows];
+function arrange(table) {
+  const body = table.tBodies[0];
   for (const heading of table.tHead.rows[0].cells) {
-    const cells = rows.map((row) => row.cells[heading.cellIndex]);
+    const cells = [...body.rows].map((row) => row.cells[heading.cellIndex]);
     const filled = cells.filter((cell) => !["", "n/a"].includes(cell.textContent));
     const numeric = filled.length > 0 && filled.every((cell) => !isNaN(numberIn(cell)));
-    for (const cell of [heading, ...cells]) cell.classList.toggle("number", numeric);
-    heading.onclick = () => sortBy(table, heading, numeric);
+    const longest = cells.reduce((most, cell) => Math.max(most, cell.textContent.length), 0);
+    for (const cell of [heading, ...cells]) cell.className = numeric ? "number" : longest > 30 ? "long" : longest < 17 ? "short" : "";
+    sortable(heading, (sign) => {
+      const byNumber = (a, b) => isNaN(numberIn(a)) - isNaN(numberIn(b)) || sign * (numberIn(a) - numberIn(b));
+      const byText = (a, b) => sign * textOrder(a.textContent, b.textContent);
+      for (const cell of cells.sort(numeric ? byNumber : byText)) body.append(cell.parentElement);
+    });
   }
 }
 
-function draw(place, traces, layout) {
-  Plotly.newPlot(place, traces, { height: 340, template, ...structuredClone(layout) }, { responsive: true, displayModeBar: false });
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+
+function offerSearch(table) {
+  const search = element("input", { type: "search", placeholder: "Search this table", ariaLabel: "Search this table" });
+  search.oninput = () => {
+    const wanted = folded(search.value).trim();
+    for (const row of table.tBodies[0].rows) row.hidden = ![...row.cells].some((cell) => folded(cell.textContent).includes(wanted));
+  };
+  table.parentElement.before(search);
 }
 
 function offerCards(picker, place, { traces, layout, cards }) {
@@ -50,12 +103,8 @@ function offerCards(picker, place, { traces, layout, cards }) {
     picker.querySelector("h3").textContent = card.name;
     picker.querySelector("p").textContent = card.text;
     const table = picker.querySelector("table");
-    table.tBodies[0].replaceChildren();
-    for (const cells of card.rows) {
-      const row = table.tBodies[0].insertRow();
-      for (const text of cells) row.insertCell().textContent = text;
-    }
-    alignNumbers(table);
+    table.tBodies[0].replaceChildren(...card.rows.map((cells) => element("tr", {}, cells.map((text) => element("td", {}, text)))));
+    arrange(table);
     draw(place, [{ ...traces[0], ...card.trace }], layout);
   };
   for (const card of cards) picker.querySelector("datalist").append(new Option("", card.name));
@@ -68,19 +117,29 @@ function offerCards(picker, place, { traces, layout, cards }) {
   show(cards[0]);
 }
 
-const charts = JSON.parse(document.getElementById("charts").textContent);
-document.querySelectorAll(".chart").forEach((place, i) => {
-  if (charts[i].cards) offerCards(place.closest(".picker"), place, charts[i]);
-  else draw(place, charts[i].traces, charts[i].layout);
-});
-
-for (const table of document.querySelectorAll("table")) {
-  alignNumbers(table);
-  const rows = [...table.tBodies[0].rows];
-  if (rows.length <= 20 || table.closest(".picker")) continue;
-  const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Search this table" });
-  search.addEventListener("input", () => {
-    for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(search.value.toLowerCase());
-  });
-  table.parentElement.before(search);
+// Paper neither scrolls nor tells charts of its width.
+function layOutForPaper(printing) {
+  document.body.classList.toggle("printing", printing);
+  for (const table of document.querySelectorAll(".scroll table")) {
+    table.style.zoom = "";
+    if (printing && table.offsetWidth > 0) table.style.zoom = Math.max(0.55, Math.min(1, table.parentElement.clientWidth / table.offsetWidth));
+  }
+  for (const chart of document.querySelectorAll(".js-plotly-plot")) {
+    if (chart.offsetWidth > 0) Plotly.relayout(chart, { width: printing ? chart.offsetWidth : null, height: chart.layout.height });
+  }
 }
+addEventListener("beforeprint", () => layOutForPaper(true));
+addEventListener("afterprint", () => layOutForPaper(false));
+
+for (const table of document.querySelectorAll(".grid table")) {
+  arrange(table);
+  if (table.tBodies[0].rows.length > 20) offerSearch(table);
+}
+
+loaded.then(() => {
+  const places = document.querySelectorAll("main .chart");
+  embedded("charts").forEach((chart, i) => {
+    if (chart.cards) offerCards(places[i].closest(".picker"), places[i], chart);
+    else draw(places[i], chart.traces, chart.layout);
+  });
+});

@@ -45,12 +45,6 @@ Column concatenate(std::span<const Column* const> parts) {
   return whole;
 }
 
-// A code is the same with or without its leading zeros, which spreadsheets drop.
-std::string_view without_zeros(std::string_view code) {
-  if (code.empty() || code.find_first_not_of("0123456789") != code.npos) return code;
-  return code.substr(std::min(code.find_first_not_of('0'), code.size() - 1));
-}
-
 // Gives every spelling of a code its longest one.
 void restore_zeros(Column& column) {
   std::unordered_map<std::string_view, std::string_view> longest;
@@ -160,6 +154,11 @@ std::string stem(const std::string& source) {
 }
 
 }  // namespace
+
+std::string_view without_zeros(std::string_view code) {
+  if (code.empty() || code.find_first_not_of("0123456789") != code.npos) return code;
+  return code.substr(std::min(code.find_first_not_of('0'), code.size() - 1));
+}
 
 bool same_columns(const Table& a, const Table& b) {
   const auto keys = [](const Table& table) {

@@ -16,6 +16,9 @@ bool same_columns(const Table& a, const Table& b);
 // The rows of one table after those of another with the same columns.
 Table stack(std::vector<Table> tables, const Context& context);
 
+// A code is the same with or without its leading zeros, which spreadsheets drop.
+std::string_view without_zeros(std::string_view code);
+
 struct JoinKey {
   std::string left;
   std::string right;

@@ -1,6 +1,7 @@
 // Every verb. An analysis that is a function of files, options and a context needs only its entry in verbs().
 #include <type_traits>
 
+#include "ledgerwood/analysis/dossier/dossier.h"
 #include "ledgerwood/analysis/efficiency/efficiency.h"
 #include "ledgerwood/analysis/efficiency/type_model.h"
 #include "ledgerwood/analysis/embed/embed.h"
@@ -17,6 +18,7 @@
 #include "ledgerwood/export/export.h"
 #include "ledgerwood/export/model_inputs.h"
 #include "ledgerwood/model/model_file.h"
+#include "ledgerwood/verbs/project.h"
 #include "ledgerwood/verbs/verb.h"
 
 namespace ledgerwood {
@@ -63,6 +65,28 @@ Outcome run_ratios(Files files, const ModelInputsOptions& options, const Context
   return Outcome::of(model_inputs(files, options, context), context);
 }
 
+VerbRunner bind_dossier(OptionSet& set) {
+  const auto options = std::make_shared<DossierOptions>();
+  options->declare(set);
+  return [options, &set](Files folders, const Context& context) {
+    options->out = set.find("out").value().get<std::string>();
+    std::vector<Findings> findings = read_findings(folders, context);
+    std::vector<std::filesystem::path> inputs;
+    inputs.reserve(findings.size());
+    for (const Findings& each : findings) inputs.push_back(each.folder / "summary.json");
+    Outcome outcome = Outcome::of(make_dossier(std::move(findings), *options, context), context);
+    outcome.inputs = std::move(inputs);
+    return outcome;
+  };
+}
+
+VerbRunner bind_project(OptionSet& set) {
+  return [&set](Files files, const Context& context) {
+    if (files.size() != 1) throw InputError("Name one project file. It names the data.");
+    return run_project(files.front().path, set, context);
+  };
+}
+
 Sample run_sample(Files /*files*/, const SampleOptions& options, const Context& context) {
   return simulate_accounts(options, context);
 }
@@ -82,6 +106,10 @@ std::span<const Verb> verbs() {
       {"efficiency", "FILE...", "Bank efficiency: scores, targets, peers, productivity change, types and a report.",
        "ledgerwood efficiency banks.csv --inputs equity,staff_expense --outputs operating_income --out out/efficiency",
        runs(assess_efficiency)},
+      {"run", "PROJECT.toml", "Run the analyses that a project file lists, and write their dossier.",
+       "ledgerwood run project.toml", bind_project, true},
+      {"dossier", "DIR...", "Join the results of analyses by firm: a watchlist, and a page for each firm.",
+       "ledgerwood dossier out/distress out/forecast out/ratios --out out/dossier", bind_dossier},
       {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",

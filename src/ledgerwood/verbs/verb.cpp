@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <ranges>
 #include <set>
 
+#include "ledgerwood/analysis/command_line.h"
 #include "ledgerwood/base/config.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -25,11 +27,23 @@ const Verb& find_verb(std::string_view name) {
   throw InputError("There is no verb '{}'.{}", name, suggestion(name, names));
 }
 
-Job::Job(const Verb& verb) : runner_(verb.bind(options_)) {
+Job::Job(const Verb& verb) : verb_(verb.name), runner_(verb.bind(options_)) {
   options_.text("out", out_, "The folder to write into.");
   options_.integer("seed", seed_, 0, std::numeric_limits<int>::max(), "The seed of every random draw.");
   options_.integer("threads", threads_, 0, 4096, "Threads to use, or 0 for every core. Results do not depend on it.");
   options_.flag("quiet", quiet_, "Print errors only.");
+  defaults_ = options_.values();
+}
+
+void Job::record_command(const Outcome& outcome, std::span<const InputFile> files) const {
+  Json options = options_.values();
+  for (const char* harmless : {"out", "threads", "quiet"}) options.erase(harmless);
+  const std::string command =
+      fmt::format("ledgerwood {}{} --out reproduced", verb_, typed_arguments(files, options, defaults_));
+  for (const OutputFile& file : outcome.files) {
+    if (file.document && file.name == "summary.json") (*file.document)["command"] = command;
+    if (file.set_command) file.set_command(command);
+  }
 }
 
 void Job::configure(const std::filesystem::path& config, const Pairs& given) {
@@ -47,6 +61,7 @@ Outcome Job::run(std::span<const InputFile> files, const Context& context) const
   for (const InputFile& file : files) {
     if (!file.in_memory()) outcome.inputs.push_back(std::filesystem::absolute(file.path));
   }
+  if (std::ranges::none_of(files, &InputFile::in_memory)) record_command(outcome, files);
   return outcome;
 }
 

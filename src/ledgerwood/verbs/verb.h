@@ -42,6 +42,7 @@ struct Verb {
   std::string example;
   // Declares a fresh set of its options, and returns what runs it with them.
   std::function<VerbRunner(OptionSet&)> bind;
+  bool chooses_folder = false;  // it sets `out` itself, if that was not given
 };
 
 std::span<const Verb> verbs();
@@ -67,11 +68,16 @@ class Job {
   Context context(Observer observer, Workers workers = {}) const;
   Outcome run(std::span<const InputFile> files, const Context& context) const;
 
+  // Puts the command that gives this outcome from these files into its summary and its report.
+  void record_command(const Outcome& outcome, std::span<const InputFile> files) const;
+
   const std::string& out() const { return out_; }
   bool quiet() const { return quiet_; }
 
  private:
+  std::string verb_;
   OptionSet options_;
+  Json defaults_;
   VerbRunner runner_;
   std::string out_;
   int seed_ = 0;

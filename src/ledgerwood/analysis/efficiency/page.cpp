@@ -45,16 +45,21 @@ std::vector<std::string> method_sentences(const EfficiencyResult& result) {
                                      ? "all periods pooled, so adding a period can revise them"
                                      : "the frontiers of adjacent periods"));
   }
+  return method;
+}
+
+Section efficiency_limits(const EfficiencyResult& result) {
+  std::vector<std::string> limits{
+      "A score compares a bank with the others in this data, on these figures alone. It does not measure risk.",
+      "The best score is unique, but several mixes of peers may reach it. One wrong or unusual bank on the frontier "
+      "lowers the scores of all that it is a peer to."};
   if (result.productivity) {
-    method.emplace_back(
+    limits.emplace_back(
         "The five factors, the rule that names the types, and the booster's adaptive step are reconstructions from the "
         "prose of Wei, Ye and Zhang (2021, Complexity). Their equations and data were not available, so their figures "
         "have not been reproduced.");
   }
-  method.emplace_back(
-      "The best score is unique, but several mixes of peers may reach it. One wrong or unusual bank on the frontier "
-      "lowers the scores of all that it is a peer to.");
-  return method;
+  return {"Limits", {Bullets{std::move(limits)}}};
 }
 
 }  // namespace
@@ -97,7 +102,7 @@ Page efficiency_page(const EfficiencyResult& result, const Context& context) {
   }
   page.sections.append_range(change_sections(result));
   page.sections.push_back(method_section(banks.accounts, result.summary, method_sentences(result)));
-  std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });
+  page.sections.push_back(efficiency_limits(result));
   return page;
 }
 

@@ -171,6 +171,7 @@ Json efficiency_summary(const EfficiencyResult& result, const Context& context) 
   Json summary = {{"analysis", "efficiency"},
                   {"version", version()},
                   {"verdict", efficiency_verdict(result).first},
+                  {"caution", efficiency_verdict(result).second},
                   {"data", describe_data(banks.accounts)},
                   {"protocol",
                    {{"kind", "frontier"},

@@ -8,6 +8,7 @@
 #include "ledgerwood/analysis/forecast/parts.h"
 #include "ledgerwood/analysis/model_section.h"
 #include "ledgerwood/analysis/supervised/listing.h"
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/analysis/supervised/text_map.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
@@ -113,7 +114,7 @@ Section accuracy_section(const ForecastResult& result) {
 }
 
 Section segments_section(const HorizonResult& horizon) {
-  Section section{"By year and kind of firm"};
+  Section section{"By period and kind of firm"};
   for (Grid grid : {segment_grid(horizon, "By the year forecast from. Errors are clipped.", "Year", "year"),
                     segment_grid(horizon, "By assets and profit", "Firms", "size|profit"),
                     segment_grid(horizon, "By industry", "Industry", "industry")}) {
@@ -147,13 +148,18 @@ Section forecast_method_section(const ForecastResult& result) {
                    result.options.levels ? "its level" : "its move from the latest value"),
        first.protocol.description,
        "Everything that learns, intervals included, is fitted again on each window's training rows.",
-       fmt::format(
+       "A baseline that lacks a figure for a row repeats the last value there.",
+       "Intervals on errors come from a bootstrap over firms."});
+}
+
+Section forecast_limits_section(const HorizonResult& horizon) {
+  return limits_section(
+      horizon.protocol,
+      {fmt::format(
            "{} fell due with no outcome, because the firm left the file or the value was missing or not "
            "meaningful. Errors and coverage are those of the firms that remained, which did better on the whole.",
-           counted(first.vanished, "forecast")),
-       "A baseline that lacks a figure for a row repeats the last value there.",
-       "Intervals on errors come from a bootstrap over firms. They leave out the chance in fitting, and changes in the "
-       "economy."});
+           counted(horizon.vanished, "forecast")),
+       "Intervals hold on average over firms and years. In a year that surprises every firm, many more will miss."});
 }
 
 }  // namespace
@@ -177,10 +183,10 @@ Page forecast_page(const ForecastResult& result) {
        {"R², held out", fixed(model[r_squared].value), "on training rows: " + fixed(first.training_r_squared)},
        {"Within interval", percent(first.coverage), fmt::format("promised: {:.0f}%", 100 * result.options.coverage)}},
       {accuracy_section(result), outlook_section(result), segments_section(first),
+       stability_section(result.summary["stability"]),
        drivers_section(result.drivers, result.options.levels ? "forecast" : "expected change"), tree_section(result),
        text_map_section(result.summary["model"]), model_section(result.summary["model"]),
-       forecast_method_section(result)}};
-  std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });
+       forecast_method_section(result), forecast_limits_section(first)}};
   return page;
 }
 

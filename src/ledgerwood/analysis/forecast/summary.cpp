@@ -7,6 +7,7 @@
 
 #include "ledgerwood/analysis/forecast/parts.h"
 #include "ledgerwood/analysis/model_section.h"
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/base/version.h"
 #include "ledgerwood/report/format.h"
@@ -126,6 +127,7 @@ Json forecast_summary(const ForecastResult& result, const Context& context) {
   Json summary = {{"analysis", "forecast"},
                   {"version", version()},
                   {"verdict", forecast_verdict(result).first},
+                  {"caution", forecast_verdict(result).second},
                   {"data", describe_data(result.study.accounts)},
                   {"target", result.subject.name},
                   {"clipped_to", {result.range.low, result.range.high}},
@@ -133,6 +135,7 @@ Json forecast_summary(const ForecastResult& result, const Context& context) {
   summary.update(horizon_json(result.horizons.front()));
   for (const HorizonResult& horizon : result.horizons | std::views::drop(1))
     summary["other_horizons"].push_back(horizon_json(horizon));
+  summary["stability"] = stability_json(result.study, result.horizons.front().forecasts.prediction, result.drivers);
   summary["model"] = result.fitted.model->describe();
   for (const Driver& driver : result.drivers) {
     if (driver.importance > 0) summary["importance"][driver.name] = driver.importance;

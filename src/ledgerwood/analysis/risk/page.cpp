@@ -3,9 +3,11 @@
 
 #include "ledgerwood/analysis/model_section.h"
 #include "ledgerwood/analysis/risk/parts.h"
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/analysis/supervised/text_map.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
+#include "ledgerwood/table/names.h"
 
 namespace ledgerwood {
 namespace {
@@ -60,12 +62,12 @@ Grid rival_grid(std::string caption, const std::vector<Rival>& rivals, bool time
   return grid;
 }
 
-Grid slice_grid(const RiskResult& result) {
-  const bool dated = result.study.accounts.panel.has_time();
-  Grid grid{dated ? "By year" : "By fold",
-            {dated ? "Year" : "Fold", "Rows", "Events", "AUC", "Predicted rate", "Observed rate", "Top 1%: hits",
+Grid slice_grid(std::string caption, std::string heading, std::span<const Slice> slices, std::string_view groups) {
+  Grid grid{std::move(caption),
+            {std::move(heading), "Rows", "Events", "AUC", "Predicted rate", "Observed rate", "Top 1%: hits",
              "precision", "recall", "NDCG"}};
-  for (const auto& [name, scored, assessment, top] : result.slices) {
+  for (const auto& [name, scored, assessment, top, group] : slices) {
+    if (!listed(group, groups)) continue;
     grid.rows.push_back({name, with_commas(scored.scores.size()), with_commas(events_in(scored)),
                          with_interval(assessment[Metric::auc]), percent(assessment[Metric::mean_probability].value),
                          percent(assessment[Metric::base_rate].value),
@@ -73,6 +75,17 @@ Grid slice_grid(const RiskResult& result) {
                          percent(top.recall), fixed(top.ndcg)});
   }
   return grid;
+}
+
+Section slices_section(const RiskResult& result) {
+  Section section{"By period and kind of firm"};
+  for (Grid grid :
+       {slice_grid("By year", "Year", result.slices, "year"), slice_grid("By fold", "Fold", result.slices, "fold"),
+        slice_grid("By assets and profit", "Firms", result.slices, "size|profit"),
+        slice_grid("By industry", "Industry", result.slices, "industry")}) {
+    if (!grid.rows.empty()) section.parts.emplace_back(std::move(grid));
+  }
+  return section;
 }
 
 Section performance_section(const RiskResult& result) {
@@ -86,7 +99,6 @@ Section performance_section(const RiskResult& result) {
         rival_grid("Leaderboard, on the same folds. This model's time includes its final fit and explanations.",
                    result.leaderboard, true));
   }
-  section.parts.emplace_back(slice_grid(result));
   return section;
 }
 
@@ -118,8 +130,7 @@ Section calibration_section(const RiskResult& result) {
   return {"Whether the probabilities hold",
           {Paragraph{fmt::format(
                "The mean prediction is {} and the observed rate {}. The calibration slope is {} and the intercept {}, "
-               "where 1 and 0 are perfect. "
-               "Probabilities assume that this file's base rate is the real one; in a matched sample it is not.",
+               "where 1 and 0 are perfect.",
                percent(result.assessment[Metric::mean_probability].value),
                percent(result.assessment[Metric::base_rate].value), fixed(check.slope, 2), fixed(check.intercept, 2))},
            chart, grades}};
@@ -160,9 +171,17 @@ Section risk_method_section(const RiskResult& result) {
        result.protocol.description,
        "Everything that learns, calibration included, is fitted again on each trial's training rows.",
        "The saved model is fitted to all labelled rows.",
-       fmt::format("Intervals come from a bootstrap over {}. They leave out the chance in fitting, and "
-                   "changes in the economy.",
-                   study.accounts.panel.has_firms() ? "firms" : "rows")});
+       fmt::format("Intervals come from a bootstrap over {}.", study.accounts.panel.has_firms() ? "firms" : "rows")});
+}
+
+Section risk_limits_section(const RiskResult& result) {
+  std::vector<std::string> limits{
+      fmt::format("The evidence rests on {}.", counted(events_in(result.scored), result.options.kind.event)),
+      "Probabilities take this file's base rate as the real one. In a matched sample they are too high."};
+  if (result.options.kind.misstatement)
+    limits.emplace_back(
+        "Labels mark the misstatements that were found. A high score is a reason to review, and no evidence of fraud.");
+  return limits_section(result.protocol, std::move(limits));
 }
 
 }  // namespace
@@ -188,7 +207,9 @@ Page risk_page(const RiskResult& result) {
        {"Mean probability", percent(model[Metric::mean_probability].value),
         fmt::format("base rate {}", percent(model[Metric::base_rate].value))}},
       {performance_section(result),
+       slices_section(result),
        calibration_section(result),
+       stability_section(result.summary["stability"]),
        decision_section(result),
        drivers_section(result.drivers,
                        result.fitted.model->unit() == ScoreUnit::probability ? "probability" : "log-odds"),
@@ -199,8 +220,8 @@ Page risk_page(const RiskResult& result) {
        audit_section(result),
        text_map_section(result.summary["model"]),
        model_section(result.summary["model"]),
-       risk_method_section(result)}};
-  std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });
+       risk_method_section(result),
+       risk_limits_section(result)}};
   return page;
 }
 

@@ -8,6 +8,7 @@
 #include "ledgerwood/analysis/outputs.h"
 #include "ledgerwood/analysis/risk/parts.h"
 #include "ledgerwood/analysis/supervised/explained_trials.h"
+#include "ledgerwood/analysis/supervised/segments.h"
 
 namespace ledgerwood {
 namespace {
@@ -44,18 +45,19 @@ void judge(RiskResult& result, const Context& context) {
   result.assessment = Assessment(result.scored, decision, context);
   result.calibration = check_calibration(result.scored, context);
   result.top = mean_top_share(study, result.judged, result.predictions);
-  const auto add_slice = [&](std::string name, Rows rows) {
+  std::vector<RowSegment> segments;
+  for (const Trial& trial : result.protocol.trials) {
+    Rows rows = trial.test;
     std::erase_if(rows, [&](Row row) { return std::isnan(study.data.target[row]); });
-    if (rows.empty()) return;
-    const Scored scored = scored_rows(study, rows, result.predictions, true);
-    result.slices.push_back(
-        {std::move(name), scored, Assessment(scored, decision, context, 200), top_share(scored, kTopShare)});
-  };
-  if (study.accounts.panel.has_time()) {
-    for (const auto& [year, rows] : by_period(study, result.judged)) add_slice(std::to_string(year), rows);
-  } else {
-    for (const Trial& trial : result.protocol.trials) add_slice(trial.name, trial.test);
+    if (!rows.empty() && !study.accounts.panel.has_time()) segments.emplace_back("fold", trial.name, std::move(rows));
   }
+  segments.append_range(segments_of(study.accounts, result.judged));
+  result.slices.resize(segments.size());
+  context.parallel_for(segments.size(), [&](std::size_t i) {
+    const auto& [group, name, rows] = segments[i];
+    const Scored scored = scored_rows(study, rows, result.predictions, true);
+    result.slices[i] = {name, scored, Assessment(scored, decision, context, 200), top_share(scored, kTopShare), group};
+  });
   result.fitted.score_distributions.push_back(Distribution::of(score_input(result.scored.scores)));
 }
 

@@ -48,12 +48,13 @@ struct Rival {
   double seconds = kMissing;  // for the leaderboard
 };
 
-// The held-out rows of one period, or of one fold where there are no periods.
+// The held-out rows of one segment, or of one fold where there are no periods.
 struct Slice {
   std::string name;
   Scored scored;
   Assessment assessment;
   TopShare top;
+  std::string group;  // "fold", or as in RowSegment
 };
 
 // What a tempting but wrong protocol would have reported.

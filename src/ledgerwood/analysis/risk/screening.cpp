@@ -99,18 +99,21 @@ Screening screen(std::span<const InputFile> files, const RiskOptions& options, c
                   fmt::join(scores | std::views::transform(&ClassicScore::title), "; ")),
       fmt::format("That is an order for review, not a probability of {}.", options.kind.event)};
   context.notice(verdict.front());
-  return {options.kind,
-          in_file_order(by_row),
-          review_list(accounts, by_row),
-          {{"analysis", options.kind.verb},
-           {"version", version()},
-           {"verdict", verdict},
-           {"data", describe_data(accounts)},
-           {"protocol", {{"kind", "none"}, {"description", verdict.front()}, {"out_of_time", false}}},
-           {"metrics", Json::object()},
-           {"baselines", Json::object()},
-           {"notices", context.notices()},
-           {"options", option_values(options)}}};
+  Screening result{options.kind,
+                   in_file_order(by_row),
+                   review_list(accounts, by_row),
+                   {{"analysis", options.kind.verb},
+                    {"version", version()},
+                    {"verdict", verdict},
+                    {"caution", true},
+                    {"data", describe_data(accounts)},
+                    {"protocol", {{"kind", "none"}, {"description", verdict.front()}, {"out_of_time", false}}},
+                    {"metrics", Json::object()},
+                    {"baselines", Json::object()},
+                    {"notices", context.notices()},
+                    {"options", option_values(options)}}};
+  result.method = method_section(accounts, result.summary, {verdict[1]});
+  return result;
 }
 
 std::vector<OutputFile> output_files(const Screening& result, const Context& context) {
@@ -120,8 +123,7 @@ std::vector<OutputFile> output_files(const Screening& result, const Context& con
                   summary["verdict"],
                   true,
                   {},
-                  {{"Riskiest firms", {review_grid(result.review, "review.csv has them all.", false)}},
-                   {"Notices", {Bullets{summary["notices"]}}}}};
+                  {{"Riskiest firms", {review_grid(result.review, "review.csv has them all.", false)}}, result.method}};
   return {report_file(page), json_file("summary.json", summary),
           csv_file("predictions.csv", result.predictions, context), csv_file("review.csv", result.review, context)};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ledgerwood/analysis/risk/risk.h"
+#include "ledgerwood/report/page.h"
 
 namespace ledgerwood {
 
@@ -11,6 +12,7 @@ struct Screening {
   Table predictions;  // `prediction` is a mean percentile, not a probability
   Table review;
   Json summary;
+  Section method;
 };
 
 Screening screen(std::span<const InputFile> files, const RiskOptions& options, const Context& context);

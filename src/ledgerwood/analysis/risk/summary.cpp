@@ -5,6 +5,7 @@
 
 #include "ledgerwood/analysis/model_section.h"
 #include "ledgerwood/analysis/risk/parts.h"
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/base/version.h"
 #include "ledgerwood/report/format.h"
@@ -122,6 +123,7 @@ Json risk_summary(const RiskResult& result, const Context& context) {
   Json summary = {{"analysis", result.options.kind.verb},
                   {"version", version()},
                   {"verdict", risk_verdict(result).first},
+                  {"caution", risk_verdict(result).second},
                   {"data", describe_data(result.study.accounts)},
                   {"target", result.study.target},
                   {"protocol", result.protocol.to_json()},
@@ -136,8 +138,11 @@ Json risk_summary(const RiskResult& result, const Context& context) {
                   {"calibration", calibration_json(result.calibration)},
                   {"audit", audit_json(result)},
                   {"model", result.fitted.model->describe()}};
-  for (const Slice& slice : result.slices)
-    summary["slices"][slice.name] = metrics_json(slice.assessment, slice.scored, slice.top);
+  for (const Slice& slice : result.slices) {
+    Json& place = slice.group == "year" || slice.group == "fold" ? summary["slices"] : summary["segments"][slice.group];
+    place[slice.name] = metrics_json(slice.assessment, slice.scored, slice.top);
+  }
+  summary["stability"] = stability_json(result.study, result.predictions, result.drivers);
   if (!result.leaderboard.empty()) summary["leaderboard"] = rivals_json(result.leaderboard);
   for (const Driver& driver : result.drivers) {
     if (driver.importance > 0) summary["importance"][driver.name] = driver.importance;

@@ -106,15 +106,44 @@ Section drivers_section(std::span<const Driver> drivers, std::string_view unit) 
 }
 
 Section method_section(const Accounts& accounts, const Json& summary, std::vector<std::string> method) {
-  method.insert(method.begin(), fmt::format("Read {} from {} (digest {}), and kept {}. The seed is {}.",
-                                            counted(accounts.rows_read, "row"), accounts.table.source, accounts.digest,
-                                            with_commas(accounts.table.rows()), summary["options"]["seed"].dump()));
-  Section section{"Data and method", {Bullets{std::move(method)}}};
+  const Json data = describe_data(accounts);
+  const std::size_t kept = accounts.table.rows();
+  Grid facts{"The data", {"What", "This run"}};
+  facts.rows = {{"Read from", accounts.table.source}, {"Digest of the table as read", accounts.digest}};
+  if (data["firms"] > 0) facts.rows.push_back({"Firms", with_commas(data["firms"])});
+  if (data.contains("first"))
+    facts.rows.push_back({"Periods", data["first"].get<std::string>() + " to " + data["last"].get<std::string>()});
+  facts.rows.push_back({"Rows read", with_commas(accounts.rows_read)});
+  facts.rows.push_back({"Rows left out, as the notices explain", with_commas(accounts.rows_read - kept)});
+  if (const Json judged = summary.value("/metrics/rows"_json_pointer, Json()); judged.is_number()) {
+    facts.rows.push_back({"Rows held out and judged", with_commas(judged)});
+    facts.rows.push_back({"Rows that only trained, or have no outcome", with_commas(kept - judged.get<std::size_t>())});
+  }
+  if (const Json seed = summary.value("/options/seed"_json_pointer, Json()); !seed.is_null())
+    facts.rows.push_back({"Seed", seed.dump()});
+  Section section{"Data and method", {facts, Bullets{std::move(method)}}};
+  Grid trials{"The models that were tested", {"Trial", "Training rows", "Rows scored"}};
+  for (const Json& trial : summary.value("/protocol/trials"_json_pointer, Json::array()))
+    trials.rows.push_back({trial["name"], with_commas(trial["training_rows"]), with_commas(trial["tested_rows"])});
+  if (!trials.rows.empty()) section.parts.emplace_back(std::move(trials));
   if (const Json& notices = summary["notices"]; !notices.empty()) {
-    section.parts.emplace_back(Paragraph{"Notices from this run:"});
+    section.parts.emplace_back(Paragraph{"Notices, which name whatever was left out or assumed:"});
     section.parts.emplace_back(Bullets{notices});
   }
   return section;
+}
+
+Section limits_section(const Protocol& protocol, std::vector<std::string> limits) {
+  limits.emplace_back(protocol.out_of_time
+                          ? "The evidence is from the firms and years in this data. It may not hold for other kinds of "
+                            "firm, or after a change in the economy or in accounting rules."
+                          : "The main test was not out of time, so results in a later period may be worse.");
+  limits.emplace_back("Intervals on the measures leave out the chance in fitting.");
+  limits.emplace_back(
+      "Nothing here can tell when a column was recorded. One that was restated or filled in later "
+      "makes the model look better than it will be.");
+  limits.emplace_back("Drivers and reasons describe the model, and are not causes.");
+  return {"Limits", {Bullets{std::move(limits)}}};
 }
 
 }  // namespace ledgerwood

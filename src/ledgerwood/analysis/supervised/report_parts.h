@@ -4,6 +4,7 @@
 #include "ledgerwood/analysis/accounts.h"
 #include "ledgerwood/analysis/supervised/drivers.h"
 #include "ledgerwood/evaluate/bootstrap.h"
+#include "ledgerwood/evaluate/protocol.h"
 #include "ledgerwood/report/page.h"
 
 namespace ledgerwood {
@@ -21,5 +22,7 @@ Json estimate_json(Estimate estimate);
 Section drivers_section(std::span<const Driver> drivers, std::string_view unit);
 // What was read, then the analysis's own sentences on its method, then the summary's notices.
 Section method_section(const Accounts& accounts, const Json& summary, std::vector<std::string> method);
+// The analysis's own limits, then those of every model.
+Section limits_section(const Protocol& protocol, std::vector<std::string> limits);
 
 }  // namespace ledgerwood

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "ledgerwood/analysis/model_section.h"
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/analysis/supervised/text_map.h"
 #include "ledgerwood/analysis/value/parts.h"
 #include "ledgerwood/base/text.h"
@@ -108,7 +109,7 @@ Section closeness_section(const ValueResult& result) {
 }
 
 Section kinds_section(const ValueResult& result) {
-  Section section{"By year, kind of firm and fold"};
+  Section section{"By period and kind of firm"};
   for (const auto& [caption, heading, groups] : {std::tuple("By year", "Year", "year"),
                                                  {"By assets, profit and equity", "Firms", "size|profit|equity"},
                                                  {"By industry", "Industry", "industry"},
@@ -153,7 +154,7 @@ Section value_method_section(const ValueResult& result) {
         debt->formula == "dlc + dltt" && figures.find("dlc") == nullptr ? ", and the file gives only the long-term part"
                                                                         : "");
   }
-  method.append_range(std::array<std::string, 5>{
+  method.append_range(std::array<std::string, 4>{
       fmt::format(
           "The learner is '{}', on {}, with one model for the logarithm of each multiple. A multiple applies where its "
           "denominator is positive and, for EV, debt is known.",
@@ -163,10 +164,7 @@ Section value_method_section(const ValueResult& result) {
       "the less it weighs.",
       result.run.protocol.description + " No firm is valued by a model that saw any of its rows, and any search and "
                                         "the intervals use inner folds of the training firms.",
-      "A fair value is what the market pays for similar accounts. It cannot tell whether the whole market is dear, and "
-      "a gap may "
-      "be something that the accounts do not show, or an error in the file.",
-      "Intervals on errors come from a bootstrap over firms. They leave out the chance in fitting."});
+      "Intervals on errors come from a bootstrap over firms."});
   return method_section(result.study.accounts, result.summary, std::move(method));
 }
 
@@ -194,7 +192,8 @@ Page value_page(const ValueResult& result) {
                               "next period's return; t = " + fixed(spread.t, 1)});
   }
   const Json& described = result.summary["model"];
-  page.sections.append_range(std::array{closeness_section(result), kinds_section(result), correction_section(result),
+  page.sections.append_range(std::array{closeness_section(result), kinds_section(result),
+                                        stability_section(result.summary["stability"]), correction_section(result),
                                         drivers_section(result.drivers, "log multiple"),
                                         text_map_section(described.front())});
   for (const auto& [name, description] : described.items()) {
@@ -203,8 +202,12 @@ Page value_page(const ValueResult& result) {
     page.sections.emplace_back(model_section(description)).title =
         fmt::format("The model of {}", find_multiple(name).title);
   }
-  page.sections.append_range(std::array{barred_section(result), value_method_section(result)});
-  std::erase_if(page.sections, [](const Section& section) { return section.parts.empty(); });
+  page.sections.append_range(std::array{
+      barred_section(result), value_method_section(result),
+      limits_section(
+          run.protocol,
+          {"A fair value is what the market pays for similar accounts. It cannot tell whether the whole "
+           "market is dear, and a gap may be something that the accounts do not show, or an error in the file."})});
   return page;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "ledgerwood/analysis/supervised/stability.h"
 #include "ledgerwood/analysis/value/parts.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/base/version.h"
@@ -89,7 +90,7 @@ Estimate gain_in_error(const ValueRun& run, const ValueMethod& other) {
 }
 
 std::string amount_text(double amount) {
-  for (const auto& [size, suffix] : {std::pair(1e12, "tn"), {1e9, "bn"}, {1e6, "m"}}) {
+  for (const auto& [size, suffix] : {std::pair(1e12, "T"), {1e9, "B"}, {1e6, "M"}}) {
     if (amount >= size) return readable(amount / size) + suffix;
   }
   return readable(amount);
@@ -163,6 +164,7 @@ Json value_summary(const ValueResult& result, const Context& context) {
   Json summary = {{"analysis", "value"},
                   {"version", version()},
                   {"verdict", value_verdict(result).first},
+                  {"caution", value_verdict(result).second},
                   {"data", describe_data(accounts)},
                   {"market", result.market_columns},
                   {"enterprise_value", enterprise_value_text(result)}};
@@ -185,6 +187,7 @@ Json value_summary(const ValueResult& result, const Context& context) {
                           {"equal_weighted", portfolios_json(test->equal)},
                           {"value_weighted", portfolios_json(test->by_value)}};
   }
+  summary["stability"] = stability_json(result.study, result.run.model.valuation.fair, result.drivers);
   summary["peers"] = {{"explain", result.exact_peers ? "this model" : "the default booster"}};
   summary["left_out"] = Json::array();
   for (const auto& [name, why, is_figure] : result.barred)

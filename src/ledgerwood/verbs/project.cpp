@@ -1,0 +1,155 @@
+#include "ledgerwood/verbs/project.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <ranges>
+
+#include "ledgerwood/analysis/accounts.h"
+#include "ledgerwood/analysis/command_line.h"
+#include "ledgerwood/analysis/dossier/dossier.h"
+#include "ledgerwood/base/error.h"
+#include "ledgerwood/table/names.h"
+#include "ledgerwood/verbs/project_file.h"
+
+namespace ledgerwood {
+namespace {
+
+// A step with its options applied, which checks them before anything is run.
+struct PlannedStep {
+  PlannedStep(const Step& planned, const Context& context) : step(planned), job(*step.verb) {
+    OptionSet reading_options;
+    reading.declare(reading_options);
+    for (const Setting& setting : step.settings) {
+      apply_setting(setting, job.options());
+      if (reading_options.values().contains(setting.option())) apply_setting(setting, reading_options);
+    }
+    if (context.seed() != 0) job.options().set("seed", std::to_string(context.seed()));
+    const int threads = option("threads");
+    if (threads == 0 || threads > context.threads()) job.options().set("threads", std::to_string(context.threads()));
+  }
+
+  Json option(const std::string& name) { return job.options().values().value(name, Json()); }
+  std::string label() { return listed(step.verb->name, "distress|fraud") ? option("target").get<std::string>() : ""; }
+  std::string data() const { return typed_arguments(step.files, Json::object(), {}); }
+
+  // Equal for steps that make the same table of their files.
+  std::string reading_key() const {
+    Json options = option_values(reading);
+    for (const char* later : {"drop", "where", "min_periods", "duplicates", "formula"}) options.erase(later);
+    return data() + options.dump();
+  }
+
+  const Step& step;
+  Job job;
+  AccountsOptions reading;
+};
+
+// A label is known only after its period, so as another analysis's input it would tell of the future.
+void keep_labels_apart(std::deque<PlannedStep>& plan, const Context& context) {
+  for (PlannedStep& owner : plan) {
+    const std::string label = owner.label();
+    for (PlannedStep& other : plan) {
+      const Json keep = other.option("keep");
+      if (label.empty() || keep.is_null() || other.data() != owner.data()) continue;
+      std::vector<std::string> settled = keep;
+      settled.append_range(other.reading.drop);
+      if (other.option("target").is_string()) settled.push_back(other.option("target"));
+      if (among_names(label, settled)) continue;
+      other.job.options().set("drop", list_text({label}));
+      other.reading.drop.push_back(label);
+      context.notice(fmt::format("'{}' is the label of [{}], so the other analyses do not learn from it.", label,
+                                 owner.step.name));
+    }
+  }
+}
+
+struct SharedTable {
+  InputFile file;
+  std::vector<std::string> notices;
+};
+
+SharedTable read_once(std::deque<PlannedStep>& plan, const PlannedStep& first, const Context& context) {
+  AccountsOptions reading = first.reading;
+  for (PlannedStep& other : plan) {
+    if (other.reading_key() != first.reading_key()) continue;
+    std::erase_if(reading.drop, [&](const std::string& name) { return !among_names(name, other.reading.drop); });
+    // Each analysis that wants numbers of these reads them from the text.
+    if (!other.label().empty()) reading.reading.text_columns.push_back(other.label());
+    if (const Json text = other.option("text"); text.is_array())
+      reading.reading.text_columns.append_range(text.get<std::vector<std::string>>());
+  }
+  InputFile file = InputFile::of_table(read_tables(first.step.files, reading, context));
+  return {std::move(file), context.notices()};
+}
+
+Observer observer_for(const Step& step, const Context& context) {
+  return {[&](std::string_view stage, std::size_t done, std::size_t total) {
+            context.progress(fmt::format("{}: {}", step.name, stage), done, total);
+          },
+          [&](const std::string& text) {
+            if (step.listed) context.notice(text);
+          },
+          [&] {
+            context.check_cancelled();
+            return false;
+          }};
+}
+
+// Ratios that the file did not ask for are of use only where the data holds statements.
+bool holds_statements(const InputFile& table, AccountsOptions reading) {
+  reading.with_figures = false;
+  reading.where.clear();
+  return !load_accounts({&table, 1}, reading, Context(1)).mapping.empty();
+}
+
+}  // namespace
+
+Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Context& context) {
+  const Project project = read_project(file);
+  if (own.find("out").value() == "") own.set("out", project.out.string());
+  DossierOptions dossier{.out = own.find("out").value().get<std::string>()};
+  check_output_folder(dossier.out);
+  OptionSet dossier_options;
+  dossier.declare(dossier_options);
+  for (const Setting& setting : project.dossier) apply_setting(setting, dossier_options);
+  std::deque<PlannedStep> plan;
+  std::vector<std::filesystem::path> inputs;
+  for (const Step& step : project.steps) {
+    plan.emplace_back(step, context).job.options().set("out", (dossier.out / step.name).string());
+    inputs.append_range(step.files | std::views::transform(&InputFile::path));
+  }
+  keep_labels_apart(plan, context);
+
+  std::map<std::string, SharedTable> tables;
+  std::vector<Outcome> outcomes;
+  std::vector<Findings> findings;
+  std::string verdicts;
+  for (PlannedStep& planned : plan) {
+    const Step& step = planned.step;
+    try {
+      const Observer observer = observer_for(step, context);
+      const auto [table, unread] = tables.try_emplace(planned.reading_key());
+      if (unread) table->second = read_once(plan, planned, planned.job.context(observer));
+      if (!step.listed && !holds_statements(table->second.file, planned.reading)) continue;
+      const Context own_context = planned.job.context(observer);
+      for (const std::string& notice : table->second.notices) own_context.notice(notice);
+      Outcome& outcome = outcomes.emplace_back(planned.job.run({&table->second.file, 1}, own_context));
+      planned.job.record_command(outcome, step.files);
+      outcome.inputs = inputs;
+      outcome.save(planned.job.out());
+      findings.push_back(Findings::of_run(planned.job.out(), outcome.files));
+      verdicts += fmt::format("  {:<12}{}\n", step.name + " ", outcome.summary.substr(0, outcome.summary.find('\n')));
+    } catch (const InputError& error) {
+      throw InputError("{}, [{}]: {}", file.string(), step.name, error.what());
+    }
+  }
+  // The analyses' notices are in their own reports.
+  const Context joining(context.threads(), context.seed(), observer_for(project.steps.front(), context));
+  Outcome outcome = Outcome::of(make_dossier(std::move(findings), dossier, joining), context);
+  outcome.summary += "\n" + verdicts + "\n";
+  outcome.inputs = std::move(inputs);
+  return outcome;
+}
+
+}  // namespace ledgerwood
