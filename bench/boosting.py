@@ -1,8 +1,9 @@
-"""Boosting beside XGBoost, LightGBM and CatBoost, at equal trees, depth, bins and threads, binning included."""
+"""Boosting beside XGBoost, LightGBM, CatBoost and YDF, at equal trees, depth, bins and threads, binning included."""
 
 from statistics import geometric_mean
 from typing import Any
 
+import ydf
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from sklearn.metrics import roc_auc_score
@@ -10,6 +11,7 @@ from xgboost import XGBClassifier
 
 from bench.tables import GENERATED, REAL, chosen
 from bench.timing import ours, print_row, timed
+from bench.yggdrasil import Yggdrasil
 
 DEPTH = 6
 
@@ -43,6 +45,18 @@ def peers(trees: int, threads: int) -> dict[str, Any]:
             thread_count=threads,
             verbose=False,
             allow_writing_files=False,
+        ),
+        # YDF counts the root as a level.
+        "YDF": Yggdrasil(
+            ydf.GradientBoostedTreesLearner,
+            num_trees=trees,
+            max_depth=DEPTH + 1,
+            shrinkage=0.1,
+            l2_regularization=1,
+            use_hessian_gain=True,
+            validation_ratio=0,
+            early_stopping="NONE",
+            num_threads=threads,
         ),
     }
 

@@ -94,6 +94,16 @@ def same_steps(x: pd.DataFrame, y: "pd.Series[float]", new: pd.DataFrame) -> NDA
     return forecasts
 
 
+def walk(fit: Any) -> pd.DataFrame:
+    x, y = read_inputs()
+    year = x.index.get_level_values(KEYS[1])
+    parts = []
+    for origin in range(2014, 2020):
+        known, new = (year < origin) & y.notna(), x[year == origin]
+        parts.append(pd.DataFrame(fit(x[known], y[known], new), new.index, ["forecast", "lower", "upper"]))
+    return pd.concat(parts).join(y.rename("actual")).dropna(subset="actual")
+
+
 def paper() -> None:
     recipe = ["--config", str(ROOT / "examples/roe_forecast.toml"), "--text-model=Xenova/all-MiniLM-L6-v2"]
     print_row("Forecast by", "Training R²", "Walk-forward R²", "Mean miss", "Median miss", header=True)
@@ -122,13 +132,7 @@ def main(argv: list[str]) -> None:
     print_row("Ledgerwood", *ours, f"{metrics['coverage']:.1%}", f"{seconds:.1f}", "")
     for name, fit in (("The same steps in Python", same_steps), ("One LightGBM, forecasts only", one_booster)):
         start = time.perf_counter()
-        x, y = read_inputs()
-        year = x.index.get_level_values(KEYS[1])
-        walk = []
-        for origin in range(2014, 2020):
-            known, new = (year < origin) & y.notna(), x[year == origin]
-            walk.append(pd.DataFrame(fit(x[known], y[known], new), new.index, ["forecast", "lower", "upper"]))
-        table = pd.concat(walk).join(y.rename("actual")).dropna(subset="actual")
+        table = walk(fit)
         theirs = time.perf_counter() - start
         miss = (table["forecast"].clip(-1, 1) - table["actual"].clip(-1, 1)).abs()
         within = table["actual"].between(table["lower"], table["upper"]).mean()

@@ -10,13 +10,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import sklearnex.decomposition
+import sklearnex.linear_model
+import sklearnex.neighbors
+import sklearnex.svm
+from daal4py import daalinit
 from imblearn.ensemble import RUSBoostClassifier
 from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import IsolationForest, RandomForestClassifier, StackingClassifier
 from sklearn.feature_selection import SelectKBest, f_classif, mutual_info_classif
-from sklearn.impute import SimpleImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
@@ -32,7 +37,7 @@ from xgboost import XGBClassifier
 
 from bench.boosting import peers, settings
 from bench.tables import Table, chosen
-from bench.timing import ours, print_row, timed
+from bench.timing import ours, print_race, print_row, timed
 
 MOST_TEST_ROWS = 5_000
 GRID: dict[str, list[Any]] = {"n_estimators": [100, 300, 1000], "max_depth": [1, 3, 6], "learning_rate": [0.01, 0.1]}
@@ -47,15 +52,21 @@ class Race:
 
 
 def learners(threads: int) -> Iterator[Race]:
-    logits = {solver: LogisticRegression(solver=solver, max_iter=1000) for solver in ("lbfgs", "newton-cholesky")}
-    yield Race("logit", "logit", {"alpha": 1}, {f"scikit-learn {name}": peer for name, peer in logits.items()})
+    logits = {
+        f"scikit-learn {name}": LogisticRegression(solver=name, max_iter=1000) for name in ("lbfgs", "newton-cholesky")
+    }
+    yield Race(
+        "logit", "logit", {"alpha": 1}, logits | {"oneDAL": sklearnex.linear_model.LogisticRegression(max_iter=1000)}
+    )
     yield Race("lda", "lda", {}, {"scikit-learn": LinearDiscriminantAnalysis(solver="lsqr")})
     yield Race("naive_bayes", "naive_bayes", {"--scale": "none"}, {"scikit-learn": GaussianNB()})
     yield Race("cart", "cart", {}, {"scikit-learn": DecisionTreeClassifier(min_samples_leaf=0.01)})
-    yield Race(
-        "knn", "knn", {"n_neighbors": 25, "--scale": "none"}, {"scikit-learn": KNeighborsClassifier(25, n_jobs=threads)}
-    )
-    yield Race("svm", "svm", {"--scale": "none"}, {"scikit-learn": SVC()})
+    nearest = {
+        "scikit-learn": KNeighborsClassifier(25, n_jobs=threads),
+        "oneDAL": sklearnex.neighbors.KNeighborsClassifier(25),
+    }
+    yield Race("knn", "knn", {"n_neighbors": 25, "--scale": "none"}, nearest)
+    yield Race("svm", "svm", {"--scale": "none"}, {"scikit-learn": SVC(), "oneDAL": sklearnex.svm.SVC()})
     network = {"max_iter": 20, "batch_size": 200, "alpha": 0.01}
     yield Race(
         "network",
@@ -102,11 +113,17 @@ def steps() -> Iterator[Race]:
         yield Race(name, "none", {"--resample": name}, {"imbalanced-learn": sampler(random_state=0)})
     for name, test in {"mutual_information": mutual_info_classif, "f_test": f_classif}.items():
         yield Race(name, "none", {"--select": 10, "--select_by": name}, {"scikit-learn": SelectKBest(test)})
-    yield Race("pca", "none", {"--pca": 10, "--scale": "none"}, {"scikit-learn": PCA(10)})
+    yield Race(
+        "pca",
+        "none",
+        {"--pca": 10, "--scale": "none"},
+        {"scikit-learn": PCA(10), "oneDAL": sklearnex.decomposition.PCA(10)},
+    )
     yield Race("standard", "none", {"--scale": "standard"}, {"scikit-learn": StandardScaler()})
     ranks = QuantileTransformer(n_quantiles=255, output_distribution="normal")
     yield Race("rank", "none", {"--scale": "rank"}, {"scikit-learn": ranks})
     yield Race("median", "none", {"--impute": "median"}, {"scikit-learn": SimpleImputer(strategy="median")})
+    yield Race("impute_knn", "none", {"--impute": "knn"}, {"scikit-learn": KNNImputer(weights="distance")})
 
 
 def prepared(table: Table) -> Table:
@@ -123,7 +140,7 @@ def run_peer(peer: Any, table: Table) -> Any:
         peer.fit_resample(table.train, table.target)
     elif isinstance(peer, IsolationForest):
         return -peer.fit(table.train).score_samples(table.test)
-    elif isinstance(peer, SVC):
+    elif isinstance(peer, SVC | sklearnex.svm.SVC):
         return peer.fit(table.train, table.target).decision_function(table.test)
     elif hasattr(peer, "predict_proba"):
         return peer.fit(table.train, table.target).predict_proba(table.test)[:, 1]
@@ -133,18 +150,17 @@ def run_peer(peer: Any, table: Table) -> Any:
 
 
 def run(race: Race, table: Table, threads: int) -> None:
-    def cell(seconds: float, scores: Any) -> str:
-        return f"{seconds:.4f}" + (
-            "" if race.learner == "none" else f" ({roc_auc_score(table.test_target, scores):.3f})"
-        )
-
-    times, predictions = ours(table, race.learner, race.settings, threads)
-    seconds = times["fit"] + times["score"]
+    if race.name == "impute_knn":
+        gaps = np.random.default_rng(0).random(table.train.shape) < 0.01
+        table = replace(table, train=np.where(gaps, np.nan, table.train))
+    own, predictions = ours(table, race.learner, race.settings, threads)
+    times, scores = {}, {"": predictions}
+    daalinit(threads)
     with threadpool_limits(threads):
-        results = {name: timed(run_peer, peer, table) for name, peer in race.peers.items()}
-    fastest = min(results, key=lambda name: results[name][0])
-    lead = f"{results[fastest][0] / seconds:.1f}x"
-    print_row(table.label(), race.name, threads, cell(seconds, predictions), fastest, cell(*results[fastest]), lead)
+        for name, peer in race.peers.items():
+            times[name], scores[name] = timed(run_peer, peer, table)
+    aucs = {name: roc_auc_score(table.test_target, each) for name, each in scores.items() if race.learner != "none"}
+    print_race([table.label(), race.name, threads], own["fit"] + own["score"], times, aucs)
 
 
 def main(argv: list[str]) -> None:
@@ -154,7 +170,7 @@ def main(argv: list[str]) -> None:
     tables, thread_counts = chosen(rest, ["taiwan", "small"])
     warnings.simplefilter("ignore")  # peers warn of constant columns and of the fixed number of passes
     print("\nMethods: seconds (held-out AUC)\n")
-    print_row("Table", "Method", "Threads", "Ledgerwood", "Fastest peer", "Its time", "Lead", header=True)
+    print_row("Table", "Method", "Threads", "Ledgerwood", "Peers, fastest first", "Lead", header=True)
     for table in map(prepared, tables):
         for threads in thread_counts:
             for race in [*learners(threads), *steps(), *composites(threads)]:

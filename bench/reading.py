@@ -1,35 +1,29 @@
-"""Reading and ratios beside pandas and openpyxl: `./run bench reading [csv] [xlsx] [ratios]`.
+"""Reading and ratios beside pandas, Polars and openpyxl: `./run bench reading [csv] [xlsx] [ratios]`.
 
 Ledgerwood is timed as a whole process, from its start to its written results. The peers are timed inside a running
 Python, so their imports are not counted.
 """
 
-import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 
 from bench.tables import ROOT
-from bench.timing import print_row, timed
+from bench.timing import measured, print_row, timed
 
 FLOWS = ["sale", "cogs", "xsga", "dp", "oiadp", "xint", "pi", "txt", "ni"]
 BALANCES = ["che", "rect", "invt", "act", "at", "lct", "dlc", "dltt", "lt", "seq"]
 
 
 def ledgerwood(*arguments: object) -> float:
-    """Runs a verb, and returns a bound on its peak memory in GB: Linux starts the count from this process's own."""
-    process = subprocess.Popen([str(word) for word in (ROOT / "build/bin/ledgerwood", *arguments, "--quiet")])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        raise RuntimeError(f"ledgerwood {arguments[0]} failed")
-    return usage.ru_maxrss / 1e6
+    """Runs a verb, and returns its peak memory in GB."""
+    return measured(ROOT / "build/bin/ledgerwood", *arguments, "--quiet")[1] / 1024
 
 
 def save_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -66,6 +60,7 @@ def time_csv(folder: Path) -> None:
     for engine in ("c", "pyarrow"):
         theirs, _ = timed(pd.read_csv, path, engine=engine)
         report("CSV, 500,000 x 60", ours, f"pandas.read_csv, {engine} engine", theirs)
+    report("CSV, 500,000 x 60", ours, "polars.read_csv", timed(pl.read_csv, path)[0])
 
 
 def time_xlsx(folder: Path) -> None:
@@ -160,12 +155,12 @@ def time_ratios(folder: Path) -> None:
     ours, memory = timed(ledgerwood, "ratios", path, "--only", ",".join(names), "--out", out)
     written = pd.read_csv(out / "ratios.csv", engine="pyarrow")
     np.testing.assert_allclose(written[names], expected[names], rtol=1e-9, atol=1e-9)
-    work = f"20 ratios, 1,000,000 firm-quarters, CSV to CSV (at most {memory:.1f} GB)"
+    work = f"20 ratios, 1,000,000 firm-quarters, CSV to CSV ({memory:.1f} GB)"
     report(work, ours, "pandas", theirs)
     report(work, ours, "pandas, with pyarrow to read and write", timed(with_pyarrow)[0])
     seconds, memory = timed(ledgerwood, "ratios", path, "--out", out)
     figures = len(pd.read_csv(out / "ratios.csv", nrows=1).columns) - 4
-    report(f"All {figures} figures of the same rows (at most {memory:.1f} GB)", seconds, "pandas, on its 20", theirs)
+    report(f"All {figures} figures of the same rows ({memory:.1f} GB)", seconds, "pandas, on its 20", theirs)
 
 
 def main(argv: list[str]) -> None:

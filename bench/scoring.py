@@ -1,38 +1,88 @@
-"""Batch scoring and TreeSHAP beside XGBoost and LightGBM, each on its own 300 trees of depth 6."""
+"""Scoring and TreeSHAP through Python. Every peer is given the same 300 trees of depth 6, exported as XGBoost JSON."""
 
-from xgboost import DMatrix
+import contextlib
+import io
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
-from bench.boosting import peers, settings
-from bench.tables import chosen
-from bench.timing import ours, print_row, timed
+import numpy as np
+import pandas as pd
+import tl2cgen
+import treelite
+from daal4py import daalinit
+from daal4py.mb import convert_model
+from woodelf import WoodelfExplainer
+from xgboost import Booster, DMatrix
+
+from bench.boosting import settings
+from bench.tables import Table, chosen
+from bench.timing import print_race, print_row, timed
+from ledgerwood.sklearn import BoostingClassifier
 
 TREES = 300
-EXPLAINED = 2_000
+EXPLAINED = (2_000, 20_000)
+SINGLE_ROWS = 1_000
+
+Work = Callable[[Any], Any]
+
+
+def one_at_a_time(score: Work) -> Work:
+    return lambda rows: np.concatenate([np.ravel(score(rows[i : i + 1])) for i in range(len(rows))])
+
+
+def race(label: str, threads: int, rows: Any, ours: Work, peers: dict[str, Work]) -> None:
+    seconds, expected = timed(ours, rows)
+    times = {}
+    for name, work in peers.items():
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            times[name], theirs = timed(work, rows)
+        np.testing.assert_allclose(np.reshape(theirs, expected.shape), expected, atol=1e-4, err_msg=name)
+    print_race([label, threads], seconds, times)
+
+
+def races(table: Table, thread_counts: list[int], folder: Path) -> None:
+    model = BoostingClassifier(**settings(TREES)).fit(table.train, table.target)
+    model.export(folder, "xgboost")
+    booster = Booster(model_file=folder / "xgboost.json")
+    booster.feature_names = booster.feature_types = None
+    library = folder / "trees.so"
+    tl2cgen.export_lib(treelite.frontend.from_xgboost(booster), "gcc", library, {"parallel_comp": 2, "quantize": 1})
+    onedal = convert_model(booster)
+    names = [f"f{place}" for place in range(table.test.shape[1])]
+    for threads in thread_counts:
+        model.set_params(n_jobs=threads)
+        booster.set_param("nthread", threads)
+        daalinit(threads)
+        compiled = tl2cgen.Predictor(library, nthread=threads)
+        scorers: dict[str, Work] = {
+            "XGBoost": booster.inplace_predict,
+            "TL2cgen": lambda x, compiled=compiled: compiled.predict(tl2cgen.DMatrix(x)),  # type: ignore[dict-item]
+            "oneDAL": lambda x: onedal.predict_proba(x)[:, 1],
+        }
+        explainers: dict[str, Work] = {
+            "XGBoost": lambda x: booster.predict(DMatrix(x), pred_contribs=True)[:, :-1],
+            "oneDAL": lambda x: onedal.predict(x, pred_contribs=True)[:, :-1],
+            "Woodelf": lambda x: WoodelfExplainer(booster).shap_values(pd.DataFrame(x, columns=names), verbose=False),
+        }
+
+        def ours(x: Any) -> Any:
+            return model.predict_proba(x)[:, 1]
+
+        race(f"{table.label()}: score {len(table.test):,} rows", threads, table.test, ours, scorers)
+        if threads == 1:
+            singly = {name: one_at_a_time(score) for name, score in scorers.items()}
+            label = f"{table.label()}: {SINGLE_ROWS:,} single rows"
+            race(label, threads, table.test[:SINGLE_ROWS], one_at_a_time(ours), singly)
+        for count in EXPLAINED:
+            race(f"{table.label()}: SHAP, {count:,} rows", threads, table.test[:count], model.shap_values, explainers)
 
 
 def main(argv: list[str]) -> None:
     tables, thread_counts = chosen(argv, ["small", "medium"])
     print("\nScoring and explaining: seconds\n")
-    print_row("Table", "Work", "Threads", "Ledgerwood", "XGBoost", "LightGBM", "Lead over the fastest", header=True)
+    print_row("Work", "Threads", "Ledgerwood", "Peers, fastest first", "Lead", header=True)
     for table in tables:
-        few = table.test[:EXPLAINED]
-        for threads in thread_counts:
-            times, _ = ours(table, "boost", settings(TREES), threads, EXPLAINED)
-            models = peers(TREES, threads)
-            xgboost = models["XGBoost"].fit(table.train, table.target).get_booster()
-            lightgbm = models["LightGBM"].fit(table.train, table.target).booster_
-            work = {
-                f"score {len(table.test):,} rows": (
-                    times["score"],
-                    timed(xgboost.inplace_predict, table.test)[0],
-                    timed(lightgbm.predict, table.test, num_threads=threads)[0],
-                ),
-                f"SHAP for {len(few):,} rows": (
-                    times["explain"],
-                    timed(xgboost.predict, DMatrix(few), pred_contribs=True)[0],
-                    timed(lightgbm.predict, few, pred_contrib=True, num_threads=threads)[0],
-                ),
-            }
-            for name, seconds in work.items():
-                cells = [f"{value:.3f}" for value in seconds]
-                print_row(table.label(), name, threads, *cells, f"{min(seconds[1:]) / seconds[0]:.1f}x")
+        with tempfile.TemporaryDirectory() as folder:
+            races(table, thread_counts, Path(folder))

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -14,6 +15,13 @@ from numpy.typing import NDArray
 from bench.tables import ROOT, Table
 
 T = TypeVar("T")
+# Linux starts a process's peak memory from its parent's, so a bare Python stands between.
+LAUNCHER = """import os, sys, time
+start = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1024)
+sys.exit(status != 0)"""
 
 
 def run_again(times: list[float]) -> bool:
@@ -28,6 +36,12 @@ def timed(work: Callable[..., T], *arguments: object, **keywords: object) -> tup
         result = work(*arguments, **keywords)
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def measured(*command: object) -> tuple[float, float]:
+    """A process's seconds and peak memory in MB."""
+    seconds, memory = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]).split()
+    return float(seconds), float(memory)
 
 
 def ours(
@@ -57,3 +71,15 @@ def ours(
 
 def print_row(*cells: object, header: bool = False) -> None:
     print("| " + " | ".join(map(str, cells)) + " |" + ("\n" + "|---" * len(cells) + "|" if header else ""), flush=True)
+
+
+def print_race(
+    labels: list[object], seconds: float, peers: Mapping[str, float], aucs: Mapping[str, float] | None = None
+) -> None:
+    """Our time, the peers' and the lead. Our own AUC goes by the empty name."""
+
+    def cell(name: str, taken: float) -> str:
+        return f"{name} {taken:.3g}".strip() + (f" ({aucs[name]:.3f})" if aucs else "")
+
+    theirs = ", ".join(cell(name, peers[name]) for name in sorted(peers, key=peers.__getitem__))
+    print_row(*labels, cell("", seconds), theirs, f"{min(peers.values()) / seconds:.1f}x")
