@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <ranges>
 
@@ -47,6 +48,15 @@ float leaf_distances(const float* query, std::span<const Row> present, const Mat
   return hn::ReduceMin(tag, least);
 }
 
+// A bit for each of a leaf's 64 points that is no farther than that.
+std::uint64_t points_within(const float* distances, float reach) {
+  const hn::CappedTag<float, Matrix::kPadding> tag;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(tag))
+    bits |= hn::BitsFromMask(tag, hn::Le(hn::LoadU(tag, distances + i), hn::Set(tag, reach))) << i;
+  return bits;
+}
+
 // The sum of squares from a query to a box. A gap in the query fails the comparisons, and adds nothing.
 float box_distance(std::span<const float> query, const float* low, const float* high) {
   const hn::CappedTag<float, Matrix::kPadding> tag;
@@ -70,6 +80,7 @@ HWY_AFTER_NAMESPACE();
 namespace ledgerwood {
 
 HWY_EXPORT(leaf_distances);
+HWY_EXPORT(points_within);
 HWY_EXPORT(box_distance);
 
 namespace {
@@ -125,6 +136,7 @@ class DonorTree::Search {
       if (tree_.has_donors_[column]) (std::isnan(values[column]) ? query.gaps : query.present).push_back(column);
     }
     query.donors.resize(query.gaps.size() * count_);
+    query.reaches.assign(query.gaps.size(), query.reach);
   }
 
   void run() {
@@ -146,7 +158,8 @@ class DonorTree::Search {
     Rows present;
     Rows gaps;
     std::vector<Donor> donors;                        // the best so far for each gap, nearest first
-    float reach = std::numeric_limits<float>::max();  // of the farthest of them
+    std::vector<float> reaches;                       // of the farthest of them, for each gap
+    float reach = std::numeric_limits<float>::max();  // the greatest of those
   };
 
   struct Visitor {
@@ -187,21 +200,26 @@ class DonorTree::Search {
     const float least =
         HWY_DYNAMIC_DISPATCH(leaf_distances)(query.values.data(), query.present, leaf.values, distances.data());
     if (least > query.reach) return;
-    query.reach = 0;
+    std::uint64_t in_time = 0;
+    for (std::size_t i = 0; i < leaf.times.size(); ++i) in_time |= std::uint64_t{leaf.times[i] <= query.time} << i;
+    bool nearer = false;
     for (std::size_t gap = 0; gap < query.gaps.size(); ++gap) {
-      const std::span<Donor> best = donors(query, gap);
-      const std::span<const float> values = leaf.values[query.gaps[gap]];
-      for (std::size_t i = 0; i < leaf.rows.size() && least <= best.back().squared_distance; ++i) {
-        if (distances[i] > best.back().squared_distance || std::isnan(values[i]) || leaf.times[i] > query.time)
-          continue;
-        const Donor found{distances[i], leaf.rows[i], values[i]};
+      if (least > query.reaches[gap]) continue;
+      std::uint64_t lenders = leaf.present[query.gaps[gap]] & in_time;
+      if (lenders != 0) lenders &= HWY_DYNAMIC_DISPATCH(points_within)(distances.data(), query.reaches[gap]);
+      for (const std::span<Donor> best = donors(query, gap); lenders != 0; lenders &= lenders - 1) {
+        const int i = std::countr_zero(lenders);
+        if (distances[i] > query.reaches[gap]) continue;
+        const Donor found{distances[i], leaf.rows[i], leaf.values[query.gaps[gap]][i]};
         if (!(found < best.back())) continue;
         std::size_t place = count_ - 1;
         for (; place > 0 && found < best[place - 1]; --place) best[place] = best[place - 1];
         best[place] = found;
+        query.reaches[gap] = best.back().squared_distance;
+        nearer = true;
       }
-      query.reach = std::max(query.reach, best.back().squared_distance);
     }
+    if (nearer) query.reach = std::ranges::max(query.reaches);
   }
 
   const DonorTree& tree_;
@@ -231,8 +249,12 @@ void DonorTree::grow(const Matrix& points, std::span<const double> times, std::s
   if (rows.size() <= kLeafPoints) {
     cell.values = Matrix(columns, kLeafPoints);
     std::ranges::fill(cell.values.padded(), NAN);
+    cell.present.resize(columns);
     for (const Row row : rows) {
-      for (std::size_t c = 0; c < columns; ++c) cell.values[c][cell.rows.size()] = points[row][c];
+      for (std::size_t c = 0; c < columns; ++c) {
+        cell.values[c][cell.rows.size()] = points[row][c];
+        cell.present[c] |= std::uint64_t{!std::isnan(points[row][c])} << cell.rows.size();
+      }
       cell.rows.push_back(row);
       cell.times.push_back(times.empty() ? 0 : times[row]);
       widen(points[row], points[row], cell.times.back());

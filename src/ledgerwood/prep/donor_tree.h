@@ -1,7 +1,9 @@
 // A k-d tree over rows that have gaps, for filling gaps from the nearest rows that have the value (its donors).
-// The squared distance between two rows is the mean over the columns that both have (Dixon, 1979). The search is exact.
+// The squared distance between two rows is the mean over the columns that both have (Dixon, 1979). The search is exact,
+// so on wide tables it compares most pairs of rows.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -34,7 +36,8 @@ class DonorTree {
     // In a leaf:
     Rows rows;
     std::vector<double> times;
-    Matrix values;  // a point a column
+    Matrix values;                       // a point a column
+    std::vector<std::uint64_t> present;  // for each column, a bit for each point that has it
   };
 
   void grow(const Matrix& points, std::span<const double> times, std::span<Row> rows);
