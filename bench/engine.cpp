@@ -3,8 +3,8 @@
 //   ledgerwood-bench FOLDER COLUMNS CLASSES THREADS EXPLAINED_ROWS LEARNER [KEY=VALUE...] [--OPTION=VALUE...]
 //
 // FOLDER holds train.f32 and test.f32, by column, and target.f64. Predictions go to predictions.f64.
-// OPTION is a pipeline option. The LEARNER "none" times the pipeline's steps alone, and "isolation" the isolation
-// forest.
+// OPTION is a pipeline option. The LEARNER "none" times the pipeline's steps alone, "isolation" the isolation forest,
+// and "birch" the clustering of the training rows, whose labels are its predictions.
 #include <hwy/targets.h>
 
 #include <chrono>
@@ -14,6 +14,7 @@
 #include <ranges>
 
 #include "ledgerwood/analysis/recipe.h"
+#include "ledgerwood/cluster/birch.h"
 #include "ledgerwood/learn/isolation_forest.h"
 #include "ledgerwood/model/pipeline.h"
 
@@ -47,6 +48,14 @@ void prepare(Dataset data, const RecipeOptions& recipe, const Context& context) 
   resample(data, recipe.resampling, context);
 }
 
+std::vector<double> birch_labels(const Inputs& inputs, const Context& context) {
+  std::vector<double> points;
+  for (std::size_t row = 0; row < inputs.rows; ++row) {
+    for (const Input& input : inputs.columns) points.push_back(input.view()[row]);
+  }
+  return {std::from_range, birch(points, inputs.columns.size(), {}, context).labels};
+}
+
 void run(const std::vector<std::string>& args) {
   if (std::getenv("LEDGERWOOD_BENCH_AVX2") != nullptr) hwy::DisableTargets(HWY_AVX2 - 1);
   const std::filesystem::path folder = args.at(0);
@@ -69,6 +78,7 @@ void run(const std::vector<std::string>& args) {
   Json times;
   const auto fit = [&] {
     if (recipe.learner == "none") return prepare(data, recipe, context);
+    if (recipe.learner == "birch") return predictions.assign_range(birch_labels(data.inputs, context));
     model = recipe.learner == "isolation" ? fit_isolation_forest(data.inputs, context)
                                           : build_learner(recipe)->fit(data, context);
   };

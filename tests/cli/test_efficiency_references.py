@@ -173,6 +173,11 @@ def test_the_five_factors_of_indian_banks(ledgerwood, read, scores):
         same(at(scores(later, *(full if view == "full" else INDIA), *options), levels.bank, levels.year).score, theirs)
 
 
+def test_every_sound_history_has_a_dynamic_score(read, scores):
+    rows = scores(read("banks_india/data"), *SUSTAINABLE, "--model", "dynamic")
+    assert set(rows.status) == {"optimal", "invalid"}
+
+
 @pytest.mark.parametrize("name", ["balanced", "data"])
 def test_the_whole_workflow(ledgerwood, read, name):
     frame = read(f"banks_india/{name}")

@@ -1,5 +1,6 @@
 """What `efficiency` finds over time: indices, types, the saved model and the forecast."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -82,7 +83,7 @@ def named(u, p, c, d, t, margin=0.005):
     return next((name for name, holds in rules.items() if holds), "unclassified")
 
 
-@pytest.mark.parametrize(("count", "radius"), [(60, 0.5), (700, 0.4)])
+@pytest.mark.parametrize(("count", "radius"), [(60, 0.5), (300, 0.5), (1500, 0.3)])
 def test_clusters_match_scikit_learns_birch_and_follow_the_rule(ledgerwood, count, radius):
     run = ledgerwood("efficiency", banks(count, 4), *FULL, "--cluster-radius", radius)
     types = run.csv("types.csv").set_index("id")
@@ -97,11 +98,20 @@ def test_clusters_match_scikit_learns_birch_and_follow_the_rule(ledgerwood, coun
 
 
 def test_a_few_extreme_banks_do_not_take_all_the_clusters(ledgerwood):
-    frame = banks(80, 2)
-    frame.loc[1:12:2, "income"] /= [10, 1e2, 1e3, 1e4, 1e5, 1e6]
-    frame.loc[13:24:2, "npl"] *= 1e3
+    frame = banks(400, 2)
+    for bank, (column, factor) in enumerate(product(["capital", "staff", "income", "npl"], [0.01, 100])):
+        frame.loc[2 * bank + 1, column] *= factor
     run = ledgerwood("efficiency", frame, *PLAIN, "--bad", "npl")
-    assert run.csv("types.csv").cluster.value_counts().max() < 40
+    assert "extreme banks" in run.stderr
+    assert run.csv("types.csv").cluster.value_counts().max() < 200
+
+
+def test_two_periods_with_a_carry_over_give_no_types_and_say_why(ledgerwood):
+    run = ledgerwood("efficiency", banks(12, 2), *FULL)
+    assert "3 periods in a row" in run.stderr
+    assert run.csv("types.csv").cluster.isna().all()
+    assert run.csv("productivity.csv").malmquist.notna().all()
+    assert not run.model.exists()
 
 
 @pytest.fixture(scope="module")

@@ -54,6 +54,35 @@ TEST(Loss, SlopesMatchDifferencesOfTheLoss) {
   }
 }
 
+TEST(AdaptiveStep, LeavesResidualsOrthogonalToEachTreeAndNeverRaisesTheLoss) {
+  const Dataset data = random_dataset({.rows = 200, .classes = 0}, 1);
+  BoostingOptions options{.learning_rate = 1, .subsample = 0.5, .adaptive_step = true};
+  std::vector before(data.rows(), mean(data.target));
+  for (options.n_estimators = 1; options.n_estimators <= 6; ++options.n_estimators) {
+    const std::vector<double> after = fitted(options, data);
+    double along = 0;
+    double gain = 0;
+    for (const auto [target, old, now] : std::views::zip(data.target, before, after)) {
+      along += (target - now) * (now - old);
+      gain += std::pow(target - old, 2) - std::pow(target - now, 2);
+    }
+    EXPECT_NEAR(along, 0, 1e-3);
+    EXPECT_GT(gain, 0);
+    before = after;
+  }
+}
+
+TEST(AdaptiveStep, IsTheFixedStepWithoutSampling) {
+  const Dataset data = random_dataset({.classes = 0}, 1);
+  BoostingOptions options = plain(5, 3);
+  options.growth.rules.l2 = 0;
+  const std::vector<double> fixed = fitted(options, data);
+  options.adaptive_step = true;
+  EXPECT_THAT(fitted(options, data), testing::Pointwise(testing::DoubleNear(1e-5), fixed));
+  options.loss = LossKind::absolute;
+  EXPECT_THAT([&] { fitted(options, data); }, refuses("curvature"));
+}
+
 TEST(Loss, MustSuitTheTarget) {
   EXPECT_THAT([] { fitted({.loss = LossKind::huber}, random_dataset({}, 1)); }, refuses("2 classes"));
 }

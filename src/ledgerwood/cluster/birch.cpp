@@ -28,8 +28,9 @@ class FeatureTree {
     if (!insert(root_, point)) return;
     const Place old = root_;
     root_ = nodes_.insert(nodes_.end(), {.leaf = false});
+    const auto sibling = split(old);
     append_summary(*root_, old);
-    append_summary(*root_, split(old));
+    append_summary(*root_, sibling);
   }
 
   std::vector<double> leaf_centres() const {

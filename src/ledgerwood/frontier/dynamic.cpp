@@ -1,6 +1,7 @@
 #include "ledgerwood/frontier/dynamic.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "ledgerwood/frontier/envelopment.h"
@@ -169,11 +170,13 @@ std::vector<DynamicScore> dynamic_scores(std::span<const UnitSet> terms, std::sp
                                          const DeaMethod& method, const Context& context) {
   const History history(terms, links, method);
   std::vector<DynamicScore> scores(terms.front().size());
+  std::atomic<std::size_t> done = 0;
   context.parallel_chunks(scores.size(), 8, [&](std::size_t begin, std::size_t end) {
     context.check_cancelled();
     LinearProgram program;
     Simplex simplex;
     for (std::size_t unit = begin; unit < end; ++unit) scores[unit] = history.score(unit, program, simplex);
+    context.progress("Scoring histories", done += end - begin, scores.size());
   });
   return scores;
 }

@@ -114,7 +114,7 @@ bool Envelopment::surpasses(std::span<const double> unit) {
     program_.add_slack(v, -better, {});
   }
   bound_weights(program_, unit.size(), technology_.method.returns);
-  return simplex_.solve(program_).status == SolveStatus::optimal;
+  return simplex_.surely_feasible(program_);
 }
 
 // A radial model is the direction of the unit's own inputs, or of its own outputs.

@@ -18,7 +18,11 @@ constexpr double kTiedPrice = -1e-9;
 constexpr double kLeastPivot = 1e-10;
 constexpr double kNearZero = 1e-12;
 constexpr double kMostInfeasibility = 1e-9;
+// Below this, rounding may be all that keeps a program from being feasible.
+constexpr double kSureInfeasibility = 1e-5;
 constexpr double kMostResidual = 1e-10;
+// Duals this far above the costs come from a nearly singular basis, and would hide a column worth entering.
+constexpr double kMostDualGrowth = 1e6;
 constexpr std::size_t kPivotsBetweenRefactors = 64;
 
 double row_product(const double* a, const double* b, std::size_t count) {
@@ -36,11 +40,17 @@ const LinearSolution& Simplex::solve(const LinearProgram& program) {
   return solution_;
 }
 
+bool Simplex::surely_feasible(const LinearProgram& program) {
+  program_ = &program;
+  start();
+  return pursue(Aim::feasibility) && infeasibility() <= kMostInfeasibility;
+}
+
 bool Simplex::solve_densely() {
   start();
   if (!pursue(Aim::feasibility)) return false;
   solution_.status = infeasibility() > kMostInfeasibility ? SolveStatus::infeasible : SolveStatus::optimal;
-  if (solution_.status == SolveStatus::infeasible) return true;
+  if (solution_.status == SolveStatus::infeasible) return infeasibility() > kSureInfeasibility;
   if (!pursue(Aim::objective)) return false;
   solution_.objective = present_objective();
   if (std::ranges::any_of(program_->costs, &LinearProgram::Costs::tie_cost)) {
@@ -306,6 +316,9 @@ bool Simplex::refactor() {
 
 // Whether the values solve the rows, and the duals price the basic columns at nothing.
 bool Simplex::accurate() const {
+  double dearest = std::abs(cost_of(kArtificial));
+  for (ColumnId column = 0; column < own_; ++column) dearest = std::max(dearest, std::abs(cost_of(column)));
+  if (size_floor_ > kMostDualGrowth * dearest) return false;
   for (std::size_t k = 0; k < rows_; ++k) {
     double residual = program_->right[k];
     double size = 1;

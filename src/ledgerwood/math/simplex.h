@@ -1,7 +1,8 @@
 // A revised primal simplex for programs of a few rows, which keeps the basis inverse dense and prices every shared
 // column at each step. A fraction is minimised directly, by pricing at its present value (Martos, 1964).
 //
-// It checks its answer's residuals. A program that fails that check, stalls, or has too many rows goes to HiGHS.
+// It checks its answer's residuals. A program that fails that check, stalls, is barely infeasible, or has too many
+// rows goes to HiGHS.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +18,8 @@ class Simplex {
  public:
   // Valid until the next call.
   const LinearSolution& solve(const LinearProgram& program);
+  // False in any doubt, so it never needs HiGHS.
+  bool surely_feasible(const LinearProgram& program);
   // How many programs went to HiGHS.
   std::size_t handed_over() const { return handed_over_; }
 

@@ -35,13 +35,13 @@ void follow_over_time(EfficiencyResult& result, const Learner& placer, const Lea
   result.productivity = measure_productivity(banks, options.levels, options.base, context);
   if (options.levels.has_reference())
     context.notice("The reference set is for the scores. Productivity is measured against the banks themselves.");
-  if (options.types.birch.groups > 0)
-    result.types = find_types(banks, result.productivity->factors, options.types, placer, context);
   if (banks.steps.empty()) {
     context.notice("No bank is present in two consecutive periods, so there is no productivity index.");
-  } else {
-    result.outlook = forecast_productivity(banks, *result.productivity, forecaster, options.test_from, context);
+    return;
   }
+  if (options.types.birch.groups > 0)
+    result.types = find_types(banks, result.productivity->factors, options.types, placer, context);
+  result.outlook = forecast_productivity(banks, *result.productivity, forecaster, options.test_from, context);
 }
 
 }  // namespace
@@ -62,6 +62,8 @@ EfficiencyResult assess_efficiency(std::span<const InputFile> files, const Effic
                                    const Context& context) {
   EfficiencyResult result{options};
   const LevelOptions& model = result.options.levels = options.levels.settled(options.figures);
+  if (options.types.birch.groups == 0 && !options.types.groups.empty())
+    throw InputError("--groups judges the clusters, so --clusters cannot be 0. Leave one of them out.");
   const LearnerPtr placer = options.booster.build(true);
   const LearnerPtr forecaster = options.booster.build(false);
   const Banks& banks = result.banks = read_banks(files, options.accounts, options.figures, context);
@@ -74,6 +76,8 @@ EfficiencyResult assess_efficiency(std::span<const InputFile> files, const Effic
   }
   if (!followed && banks.panel().has_time())
     context.notice("Productivity change follows each bank over time. Name the bank with --id to get it.");
+  if (!followed && banks.panel().has_firms() && banks.panel().firm_names.size() < banks.rows())
+    context.notice("Some banks have several rows, and all rows share one frontier. Name their period with --time.");
   result.levels = score_levels(banks, model, options.accounts, context);
   result.periods = levels_by_period(banks, result.levels);
   if (followed) follow_over_time(result, *placer, *forecaster, context);

@@ -124,10 +124,10 @@ std::pair<std::vector<std::string>, bool> efficiency_verdict(const EfficiencyRes
   const bool crowded = !options.has_reference() && !options.pooled &&
                        (latest.scored.size() < 3 * figures || 2 * latest.on_frontier > latest.scored.size());
   if (crowded) {
-    verdict.push_back(fmt::format(
-        "With {} to compare on {} figures, many look efficient only for want of a rival. Use fewer figures, more "
-        "banks or --rts crs before relying on the scores.",
-        counted(latest.scored.size(), "bank"), figures));
+    verdict.push_back(
+        fmt::format("With {} to compare on {} figures, many look efficient only for want of a rival. Use fewer figures "
+                    "or more banks before relying on the scores.",
+                    counted(latest.scored.size(), "bank"), figures));
   }
   verdict.push_back(fmt::format(
       "Scores are relative to these banks and figures, and count every error in the data as performance. {}",
@@ -140,9 +140,10 @@ std::pair<std::vector<std::string>, bool> efficiency_verdict(const EfficiencyRes
   if (result.productivity) verdict.push_back(change_sentence(result.banks, *result.productivity));
   if (const std::vector<Agreement>& placement = result.types.placement; !placement.empty()) {
     verdict.push_back(fmt::format(
-        "The booster puts {} of held-out banks in their type, against {} for the nearest "
-        "cluster centre and {} for the commonest type.",
-        percent(placement[0].share.value), percent(placement[1].share.value), percent(placement[2].share.value)));
+        "The banks fall in {}. A boosted model (the booster) puts {} of held-out banks in their type, against {} for "
+        "the nearest cluster centre and {} for the commonest type.",
+        counted(type_counts(result.types).size(), "performance type"), percent(placement[0].share.value),
+        percent(placement[1].share.value), percent(placement[2].share.value)));
   }
   if (const std::optional<Outlook>& outlook = result.outlook) {
     constexpr ErrorMetric kMetric = ErrorMetric::mean_absolute_error;

@@ -194,7 +194,11 @@ Types find_types(const Banks& banks, const std::vector<FiveFactors>& factors, co
                  const Learner& booster, const Context& context) {
   const std::vector<Profile> all = bank_profiles(banks, factors);
   Types types{rows_where(all.size(), [&](Row bank) { return !std::isnan(all[bank][0]); })};
-  if (types.members.empty()) return types;
+  if (types.members.empty()) {
+    context.notice(fmt::format("There are no types: they need a bank with sound figures for {} periods in a row.",
+                               banks.schema.carries > 0 ? 3 : 2));
+    return types;
+  }
   types.profiles = take(all, types.members);
   types.centre = cluster_means(types.profiles, std::vector(types.members.size(), 0))[0].profile;
   for (Profile& profile : types.profiles) std::ranges::transform(profile, types.centre, profile.begin(), std::minus());
