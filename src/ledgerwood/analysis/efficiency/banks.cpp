@@ -144,8 +144,9 @@ std::vector<double> amounts_of(const Banks& banks, std::size_t place, const Cont
 
 void require_one_currency(const Table& table) {
   const Column* currency = column_for(Role::currency, table);
+  if (currency == nullptr) return;
   std::vector<std::string> used;
-  for (Row row = 0; currency != nullptr && row < table.rows() && used.size() < 2; ++row) {
+  for (Row row = 0; row < table.rows() && used.size() < 2; ++row) {
     if (!currency->missing(row) && !among_names(currency->text(row), used)) used.push_back(currency->text(row));
   }
   if (used.size() < 2) return;

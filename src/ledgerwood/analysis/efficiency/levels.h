@@ -40,6 +40,7 @@ struct LevelOptions {
 
 // Vectors follow the banks' rows, and those that the model does not give are empty.
 struct Levels {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the banks outlive their levels
   const Banks& peers_from(const Banks& banks) const { return reference ? *reference : banks; }
   bool scored(Row row) const { return scores[row].status == SolveStatus::optimal; }
 
