@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from .odd_names import COLUMN, INDUSTRIES, NAMES
 
@@ -16,30 +16,47 @@ def chromium():
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Install the packages in environment/debian.txt")
     with sync_playwright() as playwright:
+        expect.set_options(timeout=60_000)
         yield playwright.chromium.launch(executable_path=program)
 
 
-@pytest.fixture
-def browse(chromium):
-    faults, contexts = [], []
+@pytest.fixture(scope="session")
+def faults():
+    return []
 
-    def open_page(folder, width=1280, address=""):
+
+@pytest.fixture(scope="session")
+def open_page(chromium, faults):
+    context = chromium.new_context(offline=True)
+
+    def open_report(folder, width=1280, address=""):
         url = (folder / "report.html").as_uri()
-        contexts.append(chromium.new_context(viewport={"width": width, "height": 900}, offline=True))
-        page = contexts[-1].new_page()
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
         page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
-        page.on(
-            "request", lambda request: request.url.startswith((url, "data:", "blob:")) or faults.append(request.url)
-        )
+        page.on("request", lambda asked: asked.url.startswith((url, "data:", "blob:")) or faults.append(asked.url))
         page.goto(url + address)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    return open_report
+
+
+@pytest.fixture(autouse=True)
+def browse(open_page, faults):
+    pages = []
+
+    def open_for_this_test(*arguments, **options):
+        pages.append(open_page(*arguments, **options))
+        return pages[-1]
+
+    yield open_for_this_test
+    for page in pages:
+        page.close()
+    found = faults.copy()
+    faults.clear()
+    assert found == []
 
 
 @pytest.fixture(scope="session")

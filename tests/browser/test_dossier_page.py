@@ -3,7 +3,6 @@
 from urllib.parse import quote
 
 import pandas as pd
-import pytest
 from firms import QUICK, cross_section
 from playwright.sync_api import expect
 
@@ -64,14 +63,18 @@ def test_the_watchlist_sorts_filters_and_searches(browse, results):
     expect(page.get_by_label("Search firms")).to_have_value("三峡 (集团)")
 
 
-@pytest.mark.parametrize("name", [*NAMES, NAMES[0] + " bank"])
-def test_a_firm_with_an_odd_name_has_a_page_that_fits_a_phone(browse, results, name):
-    page = open_firm(browse, results, name, width=375)
-    assert_drawn_and_fitting(page)
-    assert page.locator("article .chart").count() == (1 if name.endswith("bank") else 10)
-    page.locator("article .headlines button").first.click()
-    expect(page.locator("dialog header")).to_contain_text(name)
-    assert page.locator("img").count() == 0
+def test_a_firm_with_an_odd_name_has_a_page_that_fits_a_phone(browse, results):
+    page = browse(results, width=375)
+    for name in [*NAMES, NAMES[0] + " bank"]:
+        page.get_by_label("Search firms").fill(name)
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.locator("article h1")).to_have_text(name)
+        assert_drawn_and_fitting(page)
+        assert page.locator("article .chart").count() == (1 if name.endswith("bank") else 10)
+        page.locator("article .headlines button").first.click()
+        expect(page.locator("dialog header")).to_contain_text(name)
+        assert page.locator("img").count() == 0
+        page.go_back()
 
 
 def test_a_firm_shows_what_each_analysis_wrote(browse, results):

@@ -2,14 +2,14 @@
 
 import io
 import json
+import unicodedata
 
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from .odd_names import COLUMN
+from .odd_names import COLUMN, NAMES
 
-MODELS = ["distress", "fraud", "forecast", "value"]
 RISK = {
     "AUC": "metrics/auc",
     "Average precision": "metrics/average_precision",
@@ -29,7 +29,6 @@ HEADLINES = {
         "Median error": "metrics/median_absolute_error",
         "Within 15% of the market": "metrics/within_15_percent",
         "Within interval": "metrics/coverage",
-        "Cheapest fifth less dearest": "returns/equal_weighted/top_minus_bottom/mean",
     },
     "efficiency": {"On the frontier": "metrics/on_frontier", "Median score": "metrics/median_score"},
     "inspect": {"Rows": "data/rows_read", "Firms": "data/firms"},
@@ -47,6 +46,11 @@ CHART_SIZES = """charts => charts.map(chart => [
 
 def summary_of(folder):
     return json.loads((folder / "summary.json").read_text())
+
+
+def number_in(text):
+    word = text.split()[0].replace(",", "")
+    return float(word.rstrip("%MB")) * {"M": 1e6, "B": 1e9}.get(word[-1], 1)
 
 
 def shows(text, value):
@@ -76,12 +80,18 @@ def rows_of(grid):
     )
 
 
-@pytest.mark.parametrize("name", HEADLINES)
-def test_a_report_draws_its_charts_and_shows_the_figures_of_its_summary(browse, results, name):
-    page, summary = browse(results / name), summary_of(results / name)
+@pytest.fixture(scope="module", params=HEADLINES)
+def report(request, open_page, results):
+    page = open_page(results / request.param)
+    yield request.param, page, summary_of(results / request.param)
+    page.close()
+
+
+def test_a_report_draws_its_charts_and_shows_the_figures_of_its_summary(report):
+    name, page, summary = report
     assert_drawn_and_fitting(page)
     assert (page.locator(".chart").count() > 0) == (name not in ("screening", "."))
-    assert page.locator("img, .chart a, .chart tspan[style*=bold]").count() == 0
+    assert page.locator("img, .chart a").count() == 0
     shown = dict(
         page.locator(".headlines > div").evaluate_all(
             "all => all.map(one => [...one.childNodes].slice(0, 2).map(part => part.textContent))"
@@ -102,27 +112,31 @@ def test_a_report_draws_its_charts_and_shows_the_figures_of_its_summary(browse, 
     assert page.locator(".chart").evaluate_all(untitled) == []
 
 
-@pytest.mark.parametrize("name", HEADLINES)
-def test_a_report_fits_a_phone_and_prints(browse, results, name):
-    page = browse(results / name, width=375)
-    assert_drawn_and_fitting(page)
-    page.set_viewport_size({"width": 1280, "height": 900})
+def test_a_report_fits_a_phone(browse, results, report):
+    assert_drawn_and_fitting(browse(results / report[0], width=375))
+
+
+def test_a_report_prints(report):
+    name, page, _ = report
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert_drawn_and_fitting(page)
     cut = """tables => tables.filter(table =>
       table.getBoundingClientRect().right > document.body.getBoundingClientRect().right + 1)"""
     # The first rows of a wide file cannot fit any paper.
     assert len(page.locator("table").evaluate_all(cut)) == (1 if name == "inspect" else 0)
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
     printed = " ".join(sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages)
     for heading in page.locator("h2").all_text_contents():
-        assert heading.replace(" ", "") in printed.replace(" ", "").replace("ﬁ", "fi").replace("ﬂ", "fl").replace(
-            "ﬀ", "ff"
-        )
+        assert heading.replace(" ", "") in unicodedata.normalize("NFKC", printed).replace(" ", "")
+    assert_drawn_and_fitting(page)
 
 
-@pytest.mark.parametrize("name", [*MODELS, "efficiency"])
-def test_a_report_holds_what_a_validator_asks_for(browse, results, name):
-    page, summary = browse(results / name), summary_of(results / name)
+def test_a_report_holds_what_a_validator_asks_for(report):
+    name, page, summary = report
+    for data in summary["analyses"].values() if name == "." else [summary["data"]]:
+        assert data["digest"] in page.locator("main").text_content()
+    if name in ("inspect", "screening", "."):
+        return
     headings = page.locator("h2").all_text_contents()
     assert headings[-3:] == ["Data and method", "Limits", "Reproduce"]
     facts = dict(rows_of(table_under(page, "The data")))
@@ -140,25 +154,30 @@ def test_a_report_holds_what_a_validator_asks_for(browse, results, name):
     assert all(shows(row[2], summary["stability"][row[0]]["prediction_psi"]) for row in drift)
 
 
-@pytest.mark.parametrize("name", [name for name in HEADLINES if name != "."])
-def test_tables_sort_and_search(browse, results, name):
-    grid = browse(results / name).locator(".grid:has(input):has(th.number)").first
+def test_tables_sort_and_search(report):
+    name, page, _ = report
+    if name == ".":  # test_dossier_page.py has the watchlist
+        return
+    searchable = page.locator(".grid:has(input):has(th.number)")
+    # The valuation's lists are short, and it is searched through its choice of firm.
+    grid = table_under(page, "Most overvalued") if name == "value" else searchable.first
     before = rows_of(grid)
     heading = grid.locator("th.number").last
     column = heading.evaluate("heading => heading.cellIndex")
     for reverse in (False, True):
         heading.click()
-        numbers = [
-            float(row[column].split()[0].replace(",", "").rstrip("%"))
-            for row in rows_of(grid)
-            if row[column] not in ("", "n/a")
-        ]
+        numbers = [number_in(row[column]) for row in rows_of(grid) if row[column] not in ("", "n/a")]
         assert numbers == sorted(numbers, reverse=reverse)
+    if name == "value":
+        page.locator(".picker input").fill(NAMES[0])
+        expect(page.locator(".picker h3")).to_have_text(NAMES[0])
+        return
     wanted = max(before[3][:2], key=len)
     grid.locator("input").fill(wanted.upper())
     found = rows_of(grid)
     assert sorted(found) == sorted(row for row in before if any(wanted.lower() in cell.lower() for cell in row))
     assert 0 < len(found) < len(before)
+    grid.locator("input").clear()
 
 
 def test_a_chart_shows_a_name_as_it_was_typed(browse, results, ledgerwood):

@@ -87,7 +87,9 @@ def test_results_that_a_spreadsheet_saved_again_still_join(ledgerwood, whole, tm
     shutil.copytree(whole.out / "fraud", tmp_path / "fraud")
     for file in (tmp_path / "fraud").glob("*.csv"):
         rows = read(file).sample(frac=1, random_state=0)
-        rows.assign(id=rows.id.astype(int)).to_csv(file, index=False, sep=";", decimal=",")
+        rows.assign(id=rows.id.astype(int)).iloc[:, ::-1].rename(columns=str.title).to_csv(
+            file, index=False, sep=";", decimal=","
+        )
     mended, clean = (
         read(ledgerwood("dossier", whole.out / "distress", folder).out / "watchlist.csv")
         for folder in (tmp_path / "fraud", whole.out / "fraud")

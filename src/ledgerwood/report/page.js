@@ -47,6 +47,11 @@ function fitPhone(layout, [first]) {
 
 function draw(place, traces, given) {
   const layout = { height: 340, template, ...structuredClone(given) };
+  // Over many powers of ten, the ticks between them would collide.
+  for (const name of ["x", "y"].filter((name) => layout[name + "axis"]?.type === "log")) {
+    const values = traces.flatMap((trace) => trace[name] ?? []).filter((value) => value > 0).sort((a, b) => a - b);
+    if (values.at(-1) > 100 * values[0] && !layout[name + "axis"].tickvals) layout[name + "axis"].dtick ??= 1;
+  }
   if (innerWidth < 600) fitPhone(layout, traces);
   return Plotly.newPlot(place, traces, layout, { responsive: true, displayModeBar: false });
 }
@@ -91,11 +96,15 @@ const folded = (text) => text.normalize("NFKC").toLowerCase();
 
 function offerSearch(table) {
   const search = element("input", { type: "search", placeholder: "Search this table", ariaLabel: "Search this table" });
+  const count = element("small", { role: "status" });
   search.oninput = () => {
     const wanted = folded(search.value).trim();
-    for (const row of table.tBodies[0].rows) row.hidden = ![...row.cells].some((cell) => folded(cell.textContent).includes(wanted));
+    const rows = [...table.tBodies[0].rows];
+    for (const row of rows) row.hidden = ![...row.cells].some((cell) => folded(cell.textContent).includes(wanted));
+    count.textContent = (wanted ? `${rows.filter((row) => !row.hidden).length} of ` : "") + `${rows.length} rows`;
   };
-  table.parentElement.before(search);
+  search.oninput();
+  table.parentElement.before(element("div", { className: "controls" }, search, count));
 }
 
 function offerCards(picker, place, { traces, layout, cards }) {

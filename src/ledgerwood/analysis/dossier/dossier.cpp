@@ -114,8 +114,9 @@ Page dossier_page(const Json& summary, const Firms& firms) {
   page.sections.push_back(
       {"Limits",
        {Bullets{{"Firms are matched by id alone, and each analysis gives its own latest row for a firm.",
-                 "A firm is current if it has a row within a year of an analysis's last period. Only current rows "
-                 "raise warnings.",
+                 "A firm is current if it has a row within a year of an analysis's last period, or two where most "
+                 "firms have "
+                 "yet to report that year. Only current rows raise warnings.",
                  "An industry is the firms in this data that last had that label. One with fewer than five gives way "
                  "to all firms."}}}});
   return page;

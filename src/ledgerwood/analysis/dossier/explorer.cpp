@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "ledgerwood/analysis/dossier/records.h"
+#include "ledgerwood/analysis/efficiency/types.h"
 #include "ledgerwood/report/assets.h"
 #include "ledgerwood/report/charts.h"
 #include "ledgerwood/report/pack.h"
@@ -60,6 +61,9 @@ Json analysis_json(const FirmRows& analysis, const Watched& watched, const std::
                {"latest", Json::object()}};
   for (const char* key : {"verdict", "caution", "data", "target", "threshold", "months", "protocol", "options"}) {
     if (summary.contains(key)) json[key] = summary[key];
+  }
+  if (analysis.findings.kind->verb == "efficiency") {
+    for (const TypeName& type : kTypes) json["types"][type.code] = fmt::format("{}. {}", type.title, type.meaning);
   }
   for (const Column& column : watched.columns) {
     if (column.name != "reason_1") json["latest"][column.name] = column_json(column);

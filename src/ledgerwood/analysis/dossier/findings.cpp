@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <ranges>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/io/read.h"
@@ -48,24 +49,33 @@ Json summary_in(const fs::path& folder) {
   return summary;
 }
 
-std::shared_ptr<const Table> read_result_table(const fs::path& file, const Context& context) {
+std::shared_ptr<const Table> read_result_table(const fs::path& file, const Findings& findings, const Context& context) {
   const ReadOptions options{.text_columns = {"id", "name", "industry", "peer_id", "peer_name", "held_out_in", "grade"}};
   Contents contents;
   read_file({file}, options, contents, context);
   if (contents.tables.size() != 1) throw InputError("{}: it is not one table. Run that analysis again.", file.string());
-  return std::make_shared<const Table>(std::move(contents.tables.front().table));
+  const auto table = std::make_shared<Table>(std::move(contents.tables.front().table));
+  // A file that was saved again may spell its names in another case or with spaces.
+  std::vector<std::string> names = {"id",     "time",     "row",      "name",    "industry",
+                                    "actual", "reason_1", "reason_2", "reason_3"};
+  for (const auto name : std::views::split(findings.kind->watched, '|')) names.emplace_back(std::string_view(name));
+  for (const Json& figure : findings.summary.value("figures", Json::array())) names.push_back(figure.value("name", ""));
+  for (const std::string& name : names) {
+    if (Column* column = table->find(name)) column->name = name;
+  }
+  return table;
 }
 
 Findings read_folder(const fs::path& folder, Json summary, const Context& context) {
   Findings findings{folder, kind_of(summary), std::move(summary)};
   findings.has_report = fs::exists(folder / "report.html");
   const std::string main_file(findings.kind->main_file);
-  findings.tables[main_file] = read_result_table(folder / main_file, context);
+  findings.tables[main_file] = read_result_table(folder / main_file, findings, context);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string file = entry.path().filename().string();
     if (!listed(file, findings.kind->other_files)) continue;
     try {
-      findings.tables[file] = read_result_table(entry.path(), context);
+      findings.tables[file] = read_result_table(entry.path(), findings, context);
     } catch (const InputError& error) {
       context.notice(fmt::format("The dossier does without {}", error.what()));
     }

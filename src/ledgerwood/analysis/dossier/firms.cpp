@@ -4,6 +4,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "ledgerwood/analysis/supervised/listing.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/table/combine.h"
@@ -29,7 +30,6 @@ void place_rows(FirmRows& analysis, const FirmRows& first, const Context& contex
   analysis.has_ids = data_of(analysis).at("firms") > 0;
   const Column ids = analysis.has_ids ? written_column(table, "id") : rows_as_firms(analysis, first);
   analysis.panel = Panel::of(&ids, table.find("time"));
-  if (analysis.panel.has_time()) analysis.last_period = std::ranges::max(analysis.panel.period);
   if (const std::size_t unplaced = table.rows() - analysis.panel.order().size(); unplaced > 0)
     context.notice(fmt::format("Left out {} of {} with no firm or period.", counted(unplaced, "row"), analysis.name));
 }
@@ -82,10 +82,6 @@ std::vector<std::string> firm_texts(const Firms& firms, std::string_view name) {
 
 }  // namespace
 
-bool FirmRows::is_current(Row row) const {
-  return row != kNoRow && (!panel.has_time() || panel.period[row] > last_period - panel.periods_a_year);
-}
-
 const Column& written_column(const Table& table, std::string_view name) {
   if (const Column* column = table.find(name)) return *column;
   throw InputError("{}: it has lost its column '{}'. Run that analysis again.", table.source, name);
@@ -105,8 +101,11 @@ Firms join_by_firm(std::vector<Findings> all, const Context& context) {
   for (FirmRows& analysis : firms.analyses) {
     analysis.of_firm.resize(firms.ids.size());
     const Panel& panel = analysis.panel;
-    for (const Row row : panel.order() | std::views::reverse)
-      analysis.of_firm[analysis.firm_of_id.at(panel.firm_names[panel.firm[row]])].push_back(row);
+    const auto firm_of = [&](Row row) { return analysis.firm_of_id.at(panel.firm_names[panel.firm[row]]); };
+    const Rows placed = panel.order();
+    for (const Row row : placed | std::views::reverse) analysis.of_firm[firm_of(row)].push_back(row);
+    analysis.current.resize(firms.ids.size());
+    for (const Row row : latest_rows(panel, placed)) analysis.current[firm_of(row)] = true;
   }
   firms.names = firm_texts(firms, "name");
   firms.industries = firm_texts(firms, "industry");

@@ -8,17 +8,15 @@ namespace ledgerwood {
 
 // One analysis's main table, by firm.
 struct FirmRows {
-  // Within a year of the last period of all. Older rows are of firms that have left the data.
-  bool is_current(Row row) const;
   Row latest(std::size_t firm) const { return of_firm[firm].empty() ? kNoRow : of_firm[firm].front(); }
 
   Findings findings;
   std::string name;      // the folder's, made unique
   bool has_ids = false;  // else each row of the data stands for a firm
   Panel panel;
-  std::int32_t last_period = 0;
   std::map<std::string, Row, std::less<>> firm_of_id;
   std::vector<Rows> of_firm;  // latest first
+  std::vector<bool> current;  // by firm; the others have left the data
 };
 
 struct Firms {

@@ -95,7 +95,7 @@ Records::Records(const Firms& firms, const DossierOptions& options) : firms_(fir
 std::vector<Records::SideTable> Records::side_tables(const FirmRows& analysis, std::size_t periods) {
   std::vector<SideTable> sides;
   for (const auto& [file, table] : analysis.findings.tables) {
-    if (!listed(file, "peers.csv|productivity.csv|types.csv")) continue;
+    if (!listed(file, "peers.csv|productivity.csv|types.csv|values.csv")) continue;
     SideTable& side = sides.emplace_back(file.substr(0, file.find('.')), *table);
     const Rows peers = firms_named(analysis, table->find("peer_id"), table->find("peer_row"));
     if (!peers.empty()) {
@@ -121,6 +121,7 @@ std::vector<Records::SideTable> Records::side_tables(const FirmRows& analysis, s
     }
     const bool peers_linked = !peers.empty() && !std::ranges::contains(peers, kNoRow);
     std::erase_if(side.table.columns, [&](const Column& column) {
+      if (file == "values.csv") return !column.name.starts_with("reason_");
       return listed(column.name, "row|rank|fair_multiple") ||
              (column.name == "weight" && table->find("firm_weight") != nullptr) ||
              (peers_linked && listed(column.name, "peer_row|peer_id|peer_name"));
@@ -131,12 +132,15 @@ std::vector<Records::SideTable> Records::side_tables(const FirmRows& analysis, s
 
 std::vector<std::string> Records::latest_reasons(Row firm) const {
   std::vector<std::string> reasons;
-  for (const FirmRows& analysis : firms_.analyses) {
-    if (analysis.latest(firm) == kNoRow) continue;
-    if (analysis.findings.kind->verb == "forecast") reasons.push_back(analysis.findings.summary.value("target", ""));
-    for (const Column& column : analysis.findings.main().columns) {
-      if (column.name.starts_with("reason_")) reasons.push_back(column.text(analysis.latest(firm)));
+  const auto add = [&](const Table& table, const Rows& rows) {
+    for (const Column& column : table.columns) {
+      if (!rows.empty() && column.name.starts_with("reason_")) reasons.push_back(column.text(rows.front()));
     }
+  };
+  for (const auto& [analysis, sides] : std::views::zip(firms_.analyses, sides_)) {
+    if (analysis.findings.kind->verb == "forecast") reasons.push_back(analysis.findings.summary.value("target", ""));
+    add(analysis.findings.main(), analysis.of_firm[firm]);
+    for (const SideTable& side : sides) add(side.table, side.of_firm[firm]);
   }
   return reasons;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "ledgerwood/base/text.h"
 #include "ledgerwood/report/format.h"
 #include "ledgerwood/table/names.h"
 
@@ -24,7 +25,7 @@ void find_warnings(const FirmRows& analysis, const Rows& latest, Watched& watche
   if (summary.contains("threshold")) {
     watched.warning = fmt::format("{} above {}", analysis.findings.kind->title, percent(summary["threshold"]));
     value = numbers("flag");
-  } else if (const std::string target = summary.value("target", "");
+  } else if (const std::string target = lower_case(summary.value("target", ""));
              verb == "forecast" &&
              (target.starts_with("roe") || target.starts_with("roa") || listed(target, "ni|eps"))) {
     watched.warning = "A loss is forecast";
@@ -43,14 +44,12 @@ Watched watch(const FirmRows& analysis) {
   const AnalysisKind& kind = *analysis.findings.kind;
   written_column(table, "row");
   if (kind.verb != "ratios") written_column(table, kind.verb == "efficiency" ? "score" : "prediction");
-  Watched watched;
+  Watched watched{.current = analysis.current};
   Rows latest;
-  for (Row firm = 0; firm < analysis.of_firm.size(); ++firm) {
-    latest.push_back(analysis.latest(firm));
-    watched.current.push_back(analysis.is_current(latest.back()));
-  }
-  for (const Column& column : table.columns) {
-    if (column.name == "time" || listed(column.name, kind.watched)) watched.columns.push_back(column.take(latest));
+  for (Row firm = 0; firm < analysis.of_firm.size(); ++firm) latest.push_back(analysis.latest(firm));
+  const std::string names = fmt::format("time|{}", kind.watched);
+  for (const auto name : std::views::split(names, '|')) {
+    if (const Column* column = table.find(std::string_view(name))) watched.columns.push_back(column->take(latest));
   }
   find_warnings(analysis, latest, watched);
   return watched;

@@ -93,7 +93,8 @@ Section outlook_section(const ForecastResult& result) {
 
 Section accuracy_section(const ForecastResult& result) {
   const HorizonResult& first = result.horizons.front();
-  Section section{"How close it came"};
+  Section section{"How close it came",
+                  {Paragraph{"Misses are in the target's own unit. For a ratio, 0.05 is five percentage points."}}};
   for (const HorizonResult& horizon : result.horizons) {
     const std::string ahead = months_text(horizon.months) + " ahead";
     section.parts.emplace_back(error_grid(

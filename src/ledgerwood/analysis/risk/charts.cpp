@@ -54,11 +54,11 @@ std::vector<Chart> ranking_charts(const RiskResult& result) {
     }));
   };
   add("Model", result.scored);
-  add(result.baselines.front().name, result.baselines.front().scored);
+  add("Logit", result.baselines.front().scored);
   // More than the best of the rest would hide the curves that matter.
   const auto rest = std::span(result.baselines).subspan(1);
   const Rival& best = *std::ranges::min_element(rest, {}, [](const Rival& rival) { return rival.auc_lead.value; });
-  if (best.name != "base_rate") add(best.name, best.scored);
+  if (best.name != "base_rate") add(best.title.substr(0, best.title.find(',')), best.scored);
   const double rate = result.assessment[Metric::base_rate].value;
   roc.traces.push_back(reference_line("Chance", Pair{0, 1}, Pair{0, 1}));
   precision.traces.push_back(reference_line("Chance", Pair{0, 1}, Pair{rate, rate}));
@@ -107,7 +107,7 @@ Chart cost_chart(const RiskResult& result) {
     chart.traces.push_back(line(name, thresholds, costs));
   };
   add("Model", result.scored);
-  add(result.baselines.front().name, result.baselines.front().scored);
+  add("Logit", result.baselines.front().scored);
   chart.traces.push_back(
       points("Chosen", std::array{decision.threshold()}, std::array{100 * result.assessment[Metric::cost].value}));
   chart.traces.back()["marker"] = {{"size", 10}, {"color", "#000000"}};

@@ -51,7 +51,9 @@ Chart correlations(const std::vector<Input>& inputs, std::size_t rows) {
                           {"hoverinfo", "z"},
                           {"showscale", false},
                           {"colorscale", {{0, "#56b4e9"}, {0.5, "#ffffff"}, {1, "#e69f00"}}}});
-  chart.layout = {{"yaxis", named_axis(names)}, {"xaxis", {{"dtick", 1}}}, {"height", 70 + 30 * names.size()}};
+  chart.layout = {{"yaxis", named_axis(names)},
+                  {"xaxis", {{"dtick", 1}, {"title", {{"text", "The same inputs, by number"}}}}},
+                  {"height", 70 + 30 * names.size()}};
   chart.wide = true;
   return chart;
 }

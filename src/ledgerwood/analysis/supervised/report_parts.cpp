@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ranges>
 
 #include "ledgerwood/base/text.h"
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::size_t kShownDrivers = 15;
 constexpr std::size_t kDependencePlots = 6;
+// More would only overlap, and each costs the browser an element.
+constexpr std::size_t kDotsAnInput = 300;
 
 Chart shap_summary(std::span<const Driver> drivers, std::string_view unit) {
   Chart chart = xy_chart(
@@ -27,7 +30,7 @@ Chart shap_summary(std::span<const Driver> drivers, std::string_view unit) {
   Random random(0);
   for (const Driver& driver : drivers) {
     const std::vector<double> ranks = percentile_ranks(driver.values);
-    for (std::size_t i = 0; i < ranks.size(); ++i) {
+    for (std::size_t i = 0; i < ranks.size(); i += ranks.size() / kDotsAnInput + 1) {
       const bool coloured = !std::isnan(ranks[i]) && driver.categories == nullptr;
       x[coloured ? 1 : 0].push_back(driver.contributions[i]);
       y[coloured ? 1 : 0].push_back(static_cast<double>(names.size()) + 0.6 * (random.uniform() - 0.5));
@@ -79,7 +82,13 @@ std::string with_interval(Estimate estimate) {
 
 std::string readable_with_interval(Estimate estimate) {
   if (std::isnan(estimate.low)) return readable(estimate.value);
-  return fmt::format("{} ({} to {})", readable(estimate.value), readable(estimate.low), readable(estimate.high));
+  // The same decimals for all three, and no more than the interval bears out.
+  const double width = estimate.high - estimate.low;
+  const auto text = [&](double value) {
+    return width > 1e-7 && width < 10 ? fixed(value, 1 - static_cast<int>(std::floor(std::log10(width))))
+                                      : readable(value);
+  };
+  return fmt::format("{} ({} to {})", text(estimate.value), text(estimate.low), text(estimate.high));
 }
 
 std::string_view standing(Estimate lead) {

@@ -5,6 +5,8 @@ const measure = (title, column, style, rest) => ({ title, value: (row) => row[co
 const rangeText = (row, style) => (isNumber(row.lower) ? `${style(row.lower)} to ${style(row.upper)}` : "");
 const coverageText = ({ options }) => `${Math.round(100 * (options?.coverage ?? 0.9))}%`;
 const reasonsIn = (row) => [row.reason_1, row.reason_2, row.reason_3].filter((reason) => reason);
+// Some files give reasons for the latest row alone.
+const rowOf = (record, i) => ({ ...rowAt(record, i), ...(i === 0 && rowAt(record.beside.values ?? {}, 0)) });
 const historyChart = (record, ...rest) => record.time?.length > 1 && timeChart(...rest);
 
 function reasonWorkings(row, firm) {
@@ -14,7 +16,7 @@ function reasonWorkings(row, firm) {
 }
 
 function reasonList(analysis, firm) {
-  const row = rowAt(firm.records[analysis.place], 0);
+  const row = rowOf(firm.records[analysis.place], 0);
   const items = reasonsIn(row).map((reason) => element("li", {}, opener(reason, () => explain(analysis, firm, 0))));
   return items.length > 0 && element("div", { className: "half" }, element("p", { className: "caption" }, "Main reasons"),
     element("ul", {}, items), small("They describe the model, and are not causes."));
@@ -49,7 +51,9 @@ function riskView(analysis) {
 
 function forecastView(analysis) {
   const { target, months } = analysis;
-  const share = /^(roe|roa)(_|$)|_(margin|growth)$/.test(target);
+  // A file's own column of that name may be in percent already.
+  const known = analysis.latest.prediction.filter(isNumber);
+  const share = /^(roe|roa)(_|$)|[_ ](margin|growth)$/i.test(target) && known.filter((value) => Math.abs(value) < 1).length > known.length / 2;
   const style = share ? asPercent : asAmount;
   const name = /^ro[ea]$/.test(target) ? target.toUpperCase() : target;
   const ahead = months ? `in ${months} months` : "as predicted";
@@ -116,7 +120,7 @@ function efficiencyView(analysis) {
       targetGrid(row)],
     parts({ beside: { peers, productivity, types }, ...record }) {
       const known = Object.keys(indices).filter((name) => productivity?.[name]);
-      return [types && paragraph(`Its type is ${types.type[0]}.`),
+      return [types && paragraph(`Its type is ${types.type[0]}. ${analysis.types[types.type[0]] ?? ""}`),
         peers && element("div", { className: "half" }, grid("Whom to learn from", ["Peer", "Weight"], rowsOf(peers).map((peer) => [peerName(peer), asScore(peer.weight)])),
           targetGrid(rowAt(record, 0))),
         historyChart(record, "Efficiency", "", "Score, where 1 is the frontier", record.time, [{ name: "Score", values: record.score }]),
@@ -147,7 +151,7 @@ const reportLink = (analysis) => analysis.report && element("a", { href: analysi
 const verdictOn = (analysis) => analysis.verdict && paragraph(small(analysis.caution && "Caution: ", analysis.verdict[0], " ", reportLink(analysis)));
 
 function explain(analysis, firm, i) {
-  const row = rowAt(firm.records[analysis.place], i);
+  const row = rowOf(firm.records[analysis.place], i);
   const main = analysis.measures.find((each) => each.main) ?? analysis.measures[0];
   openPanel(firm, row.time, `${main.title}: ${main.style(main.value(row))}`, analysis.explain(row, firm),
     paragraph(small(`From row ${row.row} of ${analysis.data.source}. `, row.held_out_in && `It was held out in '${row.held_out_in}', whose model did not train on it.`)),

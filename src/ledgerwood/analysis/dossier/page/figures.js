@@ -104,7 +104,7 @@ class Statements {
     let quartiles = industry && (await unpack(packs.get(industry)));
     const own = Boolean(quartiles?.[this.record.period[0]]);
     if (!own) quartiles = await unpack(packs.get(""));
-    return { name: own ? industry : "all firms", at: (name, row) => quartiles[this.record.period[row]]?.[name] ?? [] };
+    return { own, name: own ? industry : "all firms", at: (name, row) => quartiles[this.record.period[row]]?.[name] ?? [] };
   }
 
   comparison(name, peers) {
@@ -140,7 +140,7 @@ class Statements {
     const zone = (name) => this.value(`${name}_zone`, 0) ?? "";
     const lines = statementNames.map((statement, k) => [statement, items.filter((name) => this.about(name).statement === k)]);
     return [
-      ratios.length > 0 && [`Ratios against ${peers.name}`,
+      ratios.length > 0 && [`Ratios against ${peers.own ? `its industry, ${peers.name}` : peers.name}`,
         element("div", { className: "multiples" }, charted.map((name) => this.chart(name, peers))),
         grid("", ["Ratio", ...beside(times, "Median", "Firm is in the")],
           ratios.map((name) => [this.title(name), ...beside(values(name), ...this.comparison(name, peers))]))],

@@ -70,7 +70,7 @@ function timeChart(title, note, unit, times, lines, band) {
   ];
   const layout = {
     height: 250, dragmode: false, hovermode: "x unified", showlegend: true, legend: { traceorder: "normal", font: { size: 11 } },
-    margin: { b: 30 }, xaxis: { type: "category", nticks: x[0].length > 4 ? 4 : 6, tickangle: 0 },
+    margin: { b: 30 }, xaxis: { type: "category", nticks: x[0].length > 4 ? 3 : 6, tickangle: 0 },
     yaxis: { title: { text: chartText(unit) }, ...(unit.startsWith("%") && { tickformat: "~%", hoverformat: ".1%" }) },
   };
   const place = element("div", { className: "chart", plot: () => draw(place, traces, layout) });
