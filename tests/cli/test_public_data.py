@@ -22,3 +22,15 @@ def test_metrics_reproduce_the_figures_of_bao_and_others(ledgerwood, real_data):
     assert round(theirs["mean_yearly_auc"], 4) == 0.7253
     assert round(theirs["top_1_percent"]["ndcg"], 4) == 0.0490
     assert theirs["top_1_percent"]["hits"] == 16
+
+
+def test_valuation(ledgerwood, real_data):
+    frame = pd.read_csv(real_data("stockpup/quarterly.csv.gz"), dtype=str, keep_default_na=False)
+    frame["fold"] = frame.ticker.rank(method="dense") % 5
+    columns = ["--id", "ticker", "--time", "Quarter end", "--price", "Price", "--shares", "Shares split adjusted"]
+    sample = ["--where", "year >= 2005 and year <= 2018 and mve > 0 and seq > 0 and sale > 0 and dltt >= 0"]
+    files = [frame, real_data("stockpup/companies.csv")]
+    summary = ledgerwood("value", *files, *columns, *sample, "--fold", "fold", "--skip-return-test").summary
+    assert summary["metrics"]["median_absolute_error"] <= 0.19
+    assert 0.87 <= summary["metrics"]["coverage"] <= 0.93
+    assert {"Price high", "Price low", "P/B ratio", "P/E ratio"} <= {entry["name"] for entry in summary["left_out"]}

@@ -77,7 +77,7 @@ class Firm {
     board_ = 5 + random_.below(9);
   }
 
-  // Moves on a year, and sets `risk` and `failed`.
+  // Moves on a year, and sets `fair_value`, `risk` and `failed`.
   AnnualReport report() {
     for (Trait& trait : traits_) trait.now = trait.level + 0.6 * (trait.now - trait.level) + 0.55 * random_.normal();
     const auto [profit, gearing, liquidity, tenor, credit, mood] = traits_;
@@ -107,8 +107,9 @@ class Firm {
     const double income = operating - interest - tax;
     retained_ = 0.9 * retained_ + 0.7 * income;
     const double issued = random_.uniform() < (misstating_ > 0 ? 0.7 : 0.3) ? 0.02 * assets : 0;
-    const double value =
-        true_sales * industry->sales_multiple * std::exp(0.2 * profit.now - 0.15 * gearing.now + 0.3 * mood.now);
+    const double worth = 0.2 * profit.now - 0.15 * gearing.now;
+    const double value = true_sales * industry->sales_multiple * std::exp(worth + 0.3 * mood.now);
+    fair_value = std::round(true_sales * industry->sales_multiple * std::exp(worth));
 
     const bool squeezed = current_liabilities > current_assets && income < 0;
     risk = logistic(-6.5 + (5 * liabilities - 12 * income - 8 * cash) / assets + (squeezed ? 2 : 0));
@@ -148,6 +149,7 @@ class Firm {
 
   std::string name;
   const Industry* industry;
+  double fair_value = 0;
   double risk = 0;
   bool failed = false;
 
@@ -178,6 +180,7 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
   std::vector<std::string> names;
   std::vector<std::string> industries;
   std::vector<double> years;
+  std::vector<double> fair_values;
   std::vector<double> risks;
   std::vector<Column> lines;
   int founded = 0;
@@ -198,6 +201,7 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
       names.push_back(firm.name);
       industries.emplace_back(firm.industry->name);
       years.push_back(year);
+      fair_values.push_back(firm.fair_value);
       risks.push_back(firm.risk);
     }
   }
@@ -206,6 +210,7 @@ Sample simulate_accounts(const SampleOptions& options, const Context& context) {
                 simulate_banks(options.banks, kLastYear - options.years + 1, kLastYear, context.random().stream(0))};
   sample.accounts.columns.push_back(Column::of_text("industry", industries));
   sample.accounts.columns.append_range(lines);
+  sample.truth.columns.push_back(Column::of_numbers("true_fair_value", fair_values));
   sample.truth.columns.push_back(Column::of_numbers("true_probability_of_failure", risks));
   return sample;
 }

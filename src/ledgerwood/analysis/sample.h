@@ -6,6 +6,8 @@
 //                                       loss]
 //   A misstating firm books sales that it never collects, which swells receivables and accruals, for one to three
 //   years. Board size affects nothing.
+//   Market value is a fair value, which follows from sales, industry, profit and gearing, times a mispricing. Part of
+//   that lasts, and the rest fades by 40% a year.
 #pragma once
 
 #include "ledgerwood/base/context.h"
@@ -24,7 +26,7 @@ struct SampleOptions {
 
 struct Sample {
   Table accounts;  // the last year's labels are blank, as they would be in life
-  Table truth;     // each row's true probability of failure
+  Table truth;     // each row's true fair value and probability of failure
   Table banks;     // see efficiency/simulated_banks.h
 };
 

@@ -168,6 +168,8 @@ void ScoreOptions::declare(OptionSet& options) {
   options.text("id", accounts.id, "The column that names the firm, if it is not the one in training.");
   options.text("time", accounts.time, "The column of periods, if it is not the one in training.");
   options.list("on", accounts.on, "The columns to join several files on, instead of the firm and period.");
+  options.choice("flows", accounts.accounting.flows, {"auto", "quarter", "ytd", "trailing"},
+                 "What the flows in a row cover, if not the same as in training. Yearly figures are trailing.");
   options.text("text_model", text_model, "Where the text model of training now is: a Hugging Face name or a folder.");
   accounts.reading.declare(options);
 }
@@ -176,8 +178,11 @@ ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, c
                   const Context& context) {
   AccountsOptions reading = options.accounts;
   if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
-  if (const SavedValuer* valuer = valuer_of(fitted)) reading.only_figures = valuer->items();
   Schema schema = fitted.schema;
+  for (MappedItem& item : schema.mapping.items) {
+    if (reading.accounting.flows == Span::automatic || !find_item(item.id)->flow()) continue;
+    for (Source& source : item.sources) source.span = reading.accounting.flows;
+  }
   if (!options.text_model.empty()) {
     if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
     schema.encoder = TextEncoder::load(schema.encoder->save(), options.text_model);

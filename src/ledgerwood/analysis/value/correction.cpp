@@ -12,7 +12,9 @@
 namespace ledgerwood {
 namespace {
 
-constexpr double kTailShare = 0.025;
+constexpr double kSlopeTail = 0.025;
+// One wrong price makes a firm look cheap and then gives it a vast return, which would outweigh years of real ones.
+constexpr double kReturnTail = 0.01;
 constexpr int kStepDraws = 500;
 
 using CrossSections = std::map<std::int32_t, Rows>;
@@ -32,9 +34,9 @@ CrossSections cross_sections(const Panel& panel, const std::vector<double>& valu
   return sections;
 }
 
-std::vector<double> winsorised(std::vector<double> values) {
-  const double low = quantile(values, kTailShare);
-  const double high = quantile(values, 1 - kTailShare);
+std::vector<double> winsorised(std::vector<double> values, double tail = kSlopeTail) {
+  const double low = quantile(present_values(values), tail);
+  const double high = quantile(present_values(values), 1 - tail);
   for (double& value : values) value = std::clamp(value, low, high);
   return values;
 }
@@ -102,6 +104,19 @@ double chance_of_stepping_back(double autocorrelation) {
   return 0.5 + std::asin(std::sqrt(std::clamp((1 - autocorrelation) / 2, 0.0, 1.0))) / std::numbers::pi;
 }
 
+Closing measure_closing(const Panel& panel, const std::vector<double>& fair, const std::vector<double>& market,
+                        const std::vector<double>& past_returns) {
+  const std::vector<double> gaps = log_quotients(fair, market);
+  const CrossSections sections = cross_sections(panel, gaps);
+  std::vector<double> log_returns = past_returns;
+  for (double& value : log_returns) value = std::log(std::max(1 + value, 1e-3));
+  std::vector<double> next_fair = periods_later(fair, panel, 1);
+  std::ranges::replace(next_fair, 0.0, kMissing);
+  return {mean_slope(sections, gaps, periods_later(log_returns, panel, 1)),
+          mean_slope(sections, gaps, log_quotients(fair, next_fair)),
+          mean_slope(sections, gaps, periods_later(log_returns, panel, 2))};
+}
+
 Correction test_correction(const Panel& panel, const std::vector<double>& fair, const std::vector<double>& market,
                            const std::vector<double>& past_returns, const Context& context) {
   const std::vector<double> gaps = log_quotients(fair, market);
@@ -113,13 +128,7 @@ Correction test_correction(const Panel& panel, const std::vector<double>& fair, 
       found.quintiles[i].push_back(quantile(take(gaps, rows), 0.2 * static_cast<double>(i + 1)));
   }
   count_steps(found, panel, gaps, context);
-  std::vector<double> log_returns = past_returns;
-  for (double& value : log_returns) value = std::log(std::max(1 + value, 1e-3));
-  found.by_price = mean_slope(sections, gaps, periods_later(log_returns, panel, 1));
-  found.by_later_price = mean_slope(sections, gaps, periods_later(log_returns, panel, 2));
-  std::vector<double> next_fair = periods_later(fair, panel, 1);
-  std::ranges::replace(next_fair, 0.0, kMissing);
-  found.by_fair_value = mean_slope(sections, gaps, log_quotients(fair, next_fair));
+  found.closing = measure_closing(panel, fair, market, past_returns);
   return found;
 }
 
@@ -127,7 +136,7 @@ ReturnTest test_returns(const Panel& panel, const std::vector<double>& fair, con
                         const std::vector<double>& past_returns) {
   std::vector<double> cheapness = fair;
   std::ranges::transform(fair, market, cheapness.begin(), std::divides());
-  const std::vector<double> next = periods_later(past_returns, panel, 1);
+  std::vector<double> next = periods_later(past_returns, panel, 1);
   ReturnTest test;
   std::array<std::vector<double>, 5> equal;
   std::array<std::vector<double>, 5> by_value;
@@ -139,6 +148,7 @@ ReturnTest test_returns(const Panel& panel, const std::vector<double>& fair, con
     }
     // In the last period of a file only a few early reporters have a next row.
     if (std::ranges::any_of(fifths, [&](const Rows& fifth) { return 10 * fifth.size() < rows.size(); })) continue;
+    for (const auto& [row, held] : std::views::zip(rows, winsorised(take(next, rows), kReturnTail))) next[row] = held;
     test.periods.push_back(period);
     test.rows += rows.size();
     test.without_return += rows.size() - std::ranges::distance(std::views::join(fifths));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "ledgerwood/evaluate/bootstrap.h"
 #include "ledgerwood/math/newey_west.h"
@@ -16,10 +17,21 @@ inline constexpr std::size_t kLeastFirmsToSort = 20;
 double chance_of_stepping_back(double autocorrelation);
 
 // A gap is log(fair value / market value), so a positive one marks a firm that looks cheap.
-struct Correction {
-  // A wrong price for one period only reverses at once, but so does any error in recording prices. So only what
+// These are the shares of a gap that close, each the mean over periods of a slope across firms.
+struct Closing {
+  // A price that is wrong for one period reverses at once, but so does any error in recording prices. So only what
   // happens in the period after that counts as correction.
   bool corrects() const { return by_later_price.mean > 0 && by_later_price.p_value < 0.05; }
+
+  SeriesMean by_price;        // in the next period
+  SeriesMean by_fair_value;   // in the next period
+  SeriesMean by_later_price;  // in the period after that
+};
+
+struct Correction {
+  // Pooled values know of later prices, and values at a point in time lack the latest accounts. Either can pass for
+  // mispricing, so both must agree.
+  bool corrects() const { return closing.corrects() && strict_closing.value_or(closing).corrects(); }
 
   std::vector<std::int32_t> periods;
   std::array<std::vector<double>, 4> quintiles;  // the gaps that part each period's fifths
@@ -33,13 +45,13 @@ struct Correction {
   double rate_by_chance = kMissing;
   Estimate excess;
 
-  // Shares of a gap that close, as the mean over periods of a slope across firms.
-  SeriesMean by_price;        // in the next period
-  SeriesMean by_fair_value;   // in the next period
-  SeriesMean by_later_price;  // in the period after that
+  Closing closing;
+  std::optional<Closing> strict_closing;  // at each point in time, unless the other is so itself
 };
 
 // Rows have firms and periods. A return is over the period that ends with its row.
+Closing measure_closing(const Panel& panel, const std::vector<double>& fair, const std::vector<double>& market,
+                        const std::vector<double>& past_returns);
 Correction test_correction(const Panel& panel, const std::vector<double>& fair, const std::vector<double>& market,
                            const std::vector<double>& past_returns, const Context& context);
 
@@ -57,7 +69,8 @@ struct ReturnTest {
   Portfolios by_value;
 };
 
-// Firms are sorted before it is known which of them have a next return.
+// Firms are sorted before it is known which of them have a next return. Each period's returns are held within their
+// 1st and 99th percentiles.
 ReturnTest test_returns(const Panel& panel, const std::vector<double>& fair, const std::vector<double>& market,
                         const std::vector<double>& past_returns);
 

@@ -56,24 +56,33 @@ Chart firm_rates_chart(const Correction& found) {
   return chart;
 }
 
+void add_series(Grid& grid, const SeriesMean& series) {
+  const auto share = [](double value) { return std::isnan(value) ? "n/a" : fixed(100 * value, 2) + "%"; };
+  grid.rows.back().append_range(std::array{share(series.mean), share(series.standard_error), fixed(series.t, 1)});
+}
+
 Grid closing_grid(const Correction& found) {
   Grid grid{
       "What closes a gap: the mean over periods of a slope across firms, with Newey-West errors. Noise in prices shows "
       "in the "
       "first line and noise in accounts in the second, so the last is the test.",
-      {"Closed by", "Share of the gap", "Standard error", "t", "p"}};
-  for (const auto& [name, series] : {std::pair("the price, in the next period", found.by_price),
-                                     {"the fair value, in the next period", found.by_fair_value},
-                                     {"the price, in the period after that", found.by_later_price}})
-    grid.rows.push_back(
-        {name, percent(series.mean), percent(series.standard_error), fixed(series.t, 1), fixed(series.p_value)});
+      {"Closed by", "Share of the gap", "Standard error", "t"}};
+  if (found.strict_closing) grid.header.append_range(std::array{"At each point in time", "Standard error", "t"});
+  for (const auto& [name, part] : {std::pair("the price, in the next period", &Closing::by_price),
+                                   {"the fair value, in the next period", &Closing::by_fair_value},
+                                   {"the price, in the period after that", &Closing::by_later_price}}) {
+    grid.rows.push_back({name});
+    add_series(grid, found.closing.*part);
+    if (found.strict_closing) add_series(grid, *found.strict_closing.*part);
+  }
   return grid;
 }
 
 void add_return_test(Section& section, const ValueResult& result) {
   const ReturnTest& test = *result.returns;
   section.parts.emplace_back(
-      Paragraph{fmt::format("In each of {}, firms are sorted by their point-in-time gap. Returns are {}. Of {}, {} "
+      Paragraph{fmt::format("In each of {}, firms are sorted by their point-in-time gap. Returns are {}, held within "
+                            "each period's 1st and 99th percentiles. Of {}, {} "
                             "have no next return and drop out, "
                             "which flatters a fifth whose firms failed. So does a file of survivors.",
                             counted(test.periods.size(), "period"), "from " + result.market_columns.source_of_returns(),
@@ -82,9 +91,8 @@ void add_return_test(Section& section, const ValueResult& result) {
             {"Fifth", "Equal weights", "Standard error", "t", "By market value", "Standard error", "t"}};
   const auto add = [&](const std::string& name, const SeriesMean& equal, const SeriesMean& by_value) {
     grid.rows.push_back({name});
-    for (const SeriesMean& series : {equal, by_value})
-      grid.rows.back().append_range(
-          std::array{fixed(100 * series.mean, 2) + "%", percent(series.standard_error), fixed(series.t, 1)});
+    add_series(grid, equal);
+    add_series(grid, by_value);
   };
   for (std::size_t i = 0; i < kFifths.size(); ++i) add(kFifths[i], test.equal.fifths[i], test.by_value.fifths[i]);
   add("cheapest less dearest", test.equal.spread, test.by_value.spread);

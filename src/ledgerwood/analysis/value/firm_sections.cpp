@@ -15,13 +15,13 @@
 namespace ledgerwood {
 namespace {
 
-constexpr std::size_t kListedFirms = 15;
+constexpr std::size_t kListedFirms = 10;
 constexpr std::size_t kMostCards = 3000;
-constexpr std::size_t kWaterfallInputs = 8;
+constexpr std::size_t kWaterfallInputs = 12;
 
 std::string period_of(const ValueResult& result, Row row) {
   const Panel& panel = result.study.accounts.panel;
-  return panel.has_time() ? panel.time_text(row) : "";
+  return panel.has_time() ? panel.period_text(panel.period[row]) : "";
 }
 
 // The firms of the latest year that have a market value, cheapest first.
@@ -55,16 +55,12 @@ Grid gap_grid(const ValueResult& result, std::string caption, const Rows& rows) 
 
 Section gaps_section(const ValueResult& result, const Rows& ranking) {
   const Valuation& valuation = result.run.model.valuation;
-  const auto count = [&](auto test) { return with_commas(std::ranges::count_if(ranking, test)); };
   const auto cheap = [&](Row row) { return result.market[row] < valuation.fair[row]; };
-  Section section{"Cheapest and dearest",
-                  {Paragraph{fmt::format(
-                      "Of {} with a recent price, {} trade below their interval and {} above it. The widest gaps often "
-                      "come from a wrong figure in the file or from news that the accounts do not show, so check "
-                      "those first. values.csv has every firm.",
-                      counted(ranking.size(), "firm"),
-                      count([&](Row row) { return result.market[row] < valuation.band.lower[row]; }),
-                      count([&](Row row) { return result.market[row] > valuation.band.upper[row]; }))}}};
+  Section section{
+      "Cheapest and dearest",
+      {Paragraph{
+          "The widest gaps often come from a wrong figure in the file, or from distress or prospects that the accounts "
+          "do not show, so check those first. values.csv has every firm."}}};
   for (Grid grid : {gap_grid(result, "Most undervalued",
                              {std::from_range, ranking | std::views::take(kListedFirms) | std::views::filter(cheap)}),
                     gap_grid(result, "Most overvalued",
@@ -136,7 +132,7 @@ class Cards {
     return text;
   }
 
-  // Steps multiply, so each bar is as long as its factor on a logarithmic axis.
+  // Steps multiply, so a bar's length depends on those before it, and its label does not.
   Json waterfall(std::size_t place) const {
     const std::vector<Column>& all = result_.contribution_table.columns;
     const auto base = std::ranges::find(all, "base", &Column::name);
@@ -150,7 +146,7 @@ class Cards {
     const double rest = std::ranges::fold_left(std::span(shown, steps.end()) | std::views::values, 0.0, std::plus());
     steps.erase(shown, steps.end());
     for (std::string& name : std::views::keys(steps)) name = with_value(name, result_.latest[place]);
-    steps.emplace_back("all other inputs", rest);
+    steps.emplace_back("all the smaller inputs together", rest);
     steps.emplace_back(all.end()[-2].name, all.end()[-2].numbers[place]);
     std::erase_if(steps, [](const auto& step) { return step.second == 0; });
 
@@ -210,8 +206,9 @@ Section peers_section(const ValueResult& result, const Rows& ranking) {
                                  {"increasing", {{"marker", {{"color", "#0072b2"}}}}},
                                  {"decreasing", {{"marker", {{"color", "#d55e00"}}}}},
                                  {"connector", {{"line", {{"color", "#8a8f98"}, {"width", 1}}}}}});
+  picker.chart.layout["xaxis"]["exponentformat"] = "B";
   picker.chart.layout["yaxis"] = {{"autorange", "reversed"}, {"type", "category"}};
-  picker.chart.layout.update({{"height", 400}, {"showlegend", false}});
+  picker.chart.layout.update({{"height", 480}, {"margin", {{"r", 60}}}, {"showlegend", false}});
   // Firms with peers first, then current ones, then large ones.
   const std::vector<double>& fair = result.run.model.valuation.fair;
   Rows current = ranking;
@@ -237,6 +234,18 @@ Section peers_section(const ValueResult& result, const Rows& ranking) {
 }
 
 }  // namespace
+
+std::string gaps_sentence(const ValueResult& result) {
+  const Rows ranking = current_ranking(result);
+  if (ranking.empty()) return "";
+  const PredictionBand& band = result.run.model.valuation.band;
+  return fmt::format(
+      "Of {} with a recent price, {} trade below their interval and {} above it. {} looks cheapest, and {} dearest.",
+      counted(ranking.size(), "firm"),
+      with_commas(std::ranges::count_if(ranking, [&](Row row) { return result.market[row] < band.lower[row]; })),
+      with_commas(std::ranges::count_if(ranking, [&](Row row) { return result.market[row] > band.upper[row]; })),
+      key_title(result.keys, ranking.front()), key_title(result.keys, ranking.back()));
+}
 
 std::vector<Section> firm_sections(const ValueResult& result) {
   const Rows ranking = current_ranking(result);

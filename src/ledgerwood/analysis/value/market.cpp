@@ -18,8 +18,6 @@ constexpr double kOtherUnit = 100;
 constexpr int kRiskMonths = 60;
 constexpr std::size_t kLeastReturns = 4;
 
-int months_a_step(const Panel& panel) { return panel.periods_a_year == 1 ? 12 : panel.months_between_rows(); }
-
 std::vector<double> positive_numbers(const Table& table, const std::string& name) {
   const Column* column = name.empty() ? nullptr : table.find(name);
   if (column == nullptr) return std::vector(table.rows(), kMissing);
@@ -31,15 +29,6 @@ std::vector<double> positive_numbers(const Table& table, const std::string& name
 std::vector<double> growth_factors(std::vector<double> values, const Panel& panel) {
   std::ranges::transform(values, periods_later(values, panel, -1), values.begin(), std::divides());
   return values;
-}
-
-// The split, such as 2 or 1.5 or 0.1, that best explains a move in the share count and one the other way in the price.
-double split_behind(double price_factor, double share_factor) {
-  const double size = std::max(share_factor, 1 / share_factor);
-  const double even = std::round(2 * size) / 2;
-  const double split = share_factor > 1 ? even : 1 / even;
-  const bool fits = std::abs(size / even - 1) < 0.03;
-  return fits && std::abs(std::log(price_factor * split)) < std::abs(std::log(price_factor)) ? split : 1;
 }
 
 std::vector<double> stated_returns(const Column& column, const Context& context) {
@@ -58,6 +47,14 @@ std::vector<double> stated_returns(const Column& column, const Context& context)
 }
 
 }  // namespace
+
+int months_a_step(const Panel& panel) { return panel.periods_a_year == 1 ? 12 : panel.months_between_rows(); }
+
+double even_split(double share_factor) {
+  const double size = std::max(share_factor, 1 / share_factor);
+  const double even = std::round(2 * size) / 2;
+  return !(std::abs(size / even - 1) < 0.03) ? 1 : share_factor > 1 ? even : 1 / even;
+}
 
 const Column& require_numbers(const Table& table, std::string_view name, std::string_view option) {
   const Column& column = table.require(name, option);
@@ -118,6 +115,12 @@ std::vector<double> MarketColumns::values(const Table& table) const {
   return values;
 }
 
+std::vector<double> MarketColumns::share_counts(const Table& table) const {
+  std::vector<double> counts = positive_numbers(table, shares);
+  if (!shares.empty() && present_values(counts).empty()) counts.assign(counts.size(), 1);
+  return counts;
+}
+
 std::vector<double> MarketColumns::past_returns(const Accounts& accounts, const Context& context) const {
   const auto& [table, panel] = std::tie(accounts.table, accounts.panel);
   if (const Column* column = returns.empty() ? nullptr : table.find(returns))
@@ -126,7 +129,9 @@ std::vector<double> MarketColumns::past_returns(const Accounts& accounts, const 
   const std::vector<double> counts = growth_factors(positive_numbers(table, price.empty() ? "" : shares), panel);
   std::size_t splits = 0;
   for (Row row = 0; row < factors.size(); ++row) {
-    const double split = split_behind(factors[row], counts[row]);
+    // Unless the price moved the other way, the shares were issued or the price is adjusted already.
+    double split = even_split(counts[row]);
+    if (!(std::abs(std::log(factors[row] * split)) < std::abs(std::log(factors[row])))) split = 1;
     splits += split == 1 ? 0 : 1;
     factors[row] = factors[row] * split - 1;
   }
@@ -200,8 +205,8 @@ std::vector<Input> market_risk(const std::vector<double>& past_returns, const Pa
     const double of_market = standardise(all).second;
     betas[row] = static_cast<float>(correlation(own, all) * deviation / of_market);
   }
-  return {Input::of_numbers("market beta", std::move(betas)),
-          Input::of_numbers("volatility of returns", std::move(volatilities))};
+  return {Input::of_numbers(std::string(kMarketRisk[0]), std::move(betas)),
+          Input::of_numbers(std::string(kMarketRisk[1]), std::move(volatilities))};
 }
 
 }  // namespace ledgerwood

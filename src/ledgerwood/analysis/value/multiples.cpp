@@ -6,6 +6,7 @@
 
 #include "ledgerwood/accounting/bookkeeping.h"
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/base/saved.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/table/names.h"
 
@@ -63,6 +64,7 @@ std::vector<const Multiple*> choose_multiples(std::span<const std::string> names
 }
 
 Basis Basis::of(const Multiple& multiple, const Figures& figures, bool net_cash) {
+  check_saved(figures.find(multiple.base) != nullptr, "its line items");
   Basis basis{&multiple, figures.find(multiple.base)->column.numbers};
   basis.claims.resize(basis.base.size());
   const auto add = [&](std::string_view item, double sign) {

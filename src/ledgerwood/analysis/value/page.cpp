@@ -25,8 +25,7 @@ std::string percent_with_interval(Estimate estimate) {
 }
 
 Grid methods_grid(std::string caption, const ValueRun& run) {
-  Grid grid{std::move(caption),
-            {"Valued by", "Median error", "Within 15%", "R²", "Median bias", "The model's gain, in points"}};
+  Grid grid{std::move(caption), {"Valued by", "Median error", "Within 15%", "R²", "Median bias", "The model's gain"}};
   const auto add = [&](const ValueMethod& method) {
     const ValueAccuracy& accuracy = method.accuracy;
     grid.rows.push_back({method.title, percent_with_interval(accuracy.relative[ErrorMetric::median_absolute_error]),
@@ -57,13 +56,14 @@ Chart market_against_fair(const ValueResult& result) {
   const ValueRun& run = result.run;
   const Rows rows(std::from_range, run.judged | std::views::stride(run.judged.size() / kScatterRows + 1));
   Chart chart = xy_chart("Market value against fair value", "A sample of the rows. Those above the line look dear.",
-                         "Fair value, in the unit of the statements", "Market value");
+                         "Fair value, in the unit of the statements", "Market value, in the same unit");
   const std::vector<double> market = take(result.market, rows);
   const std::array ends{std::ranges::min(market), std::ranges::max(market)};
   chart.traces = {points("", take(run.model.valuation.fair, rows), market), reference_line("", ends, ends)};
   chart.traces[0]["marker"] = {{"size", 4}, {"opacity", 0.5}};
   for (const Row row : rows) chart.traces[0]["hovertext"].push_back(chart_text(key_title(result.keys, row)));
   chart.layout["xaxis"]["type"] = chart.layout["yaxis"]["type"] = "log";
+  chart.layout["xaxis"]["exponentformat"] = chart.layout["yaxis"]["exponentformat"] = "B";
   chart.layout["xaxis"]["dtick"] = chart.layout["yaxis"]["dtick"] = 1;
   chart.layout["showlegend"] = false;
   return chart;

@@ -40,11 +40,13 @@ std::vector<std::string> correction_findings(const ValueResult& result);
 std::string enterprise_value_text(const ValueResult& result);
 
 Page value_page(const ValueResult& result);
+// How many firms lie outside their intervals, and which lie furthest from their fair values. May be empty.
+std::string gaps_sentence(const ValueResult& result);
 // The cheapest and dearest firms, and each firm beside its peers.
 std::vector<Section> firm_sections(const ValueResult& result);
 Section correction_section(const ValueResult& result);
 
-// "1.23bn", in the unit of the statements.
+// "1.23B", in the unit of the statements.
 std::string amount_text(double amount);
 // "+3.2%".
 std::string signed_percent(double share);

@@ -161,13 +161,14 @@ Rows rows_known(const Accounts& accounts, int price_lag) {
   return known;
 }
 
-// The inputs after those of the accounts belong to the date of the price, and stay where they are.
-PricedRows as_known(const PricedRows& rows, const Rows& known, std::size_t of_accounts) {
+// Inputs that belong to the date of the price stay where they are.
+PricedRows as_known(const PricedRows& rows, const Rows& known) {
   Rows sources = known;
   std::ranges::replace(sources, kNoRow, 0);
   PricedRows moved = rows.take(sources);
-  std::ranges::copy(rows.data.inputs.columns | std::views::drop(of_accounts),
-                    moved.data.inputs.columns.begin() + static_cast<std::ptrdiff_t>(of_accounts));
+  for (auto&& [input, own] : std::views::zip(moved.data.inputs.columns, rows.data.inputs.columns)) {
+    if (own.name == kPeriodInput || std::ranges::contains(kMarketRisk, own.name)) input = own;
+  }
   moved.data = rows.data.with(std::move(moved.data.inputs));
   for (Basis& basis : moved.bases) {
     for (Row row = 0; row < known.size(); ++row) basis.base[row] = known[row] == kNoRow ? kMissing : basis.base[row];
@@ -211,7 +212,7 @@ ValueRun plan_valuation(const ValueResult& result, PricedRows rows, Models model
   ValueRun run{std::move(rows)};
   if (models == Models::point_in_time) {
     run.accounts_rows = rows_known(accounts, result.options.price_lag);
-    run.rows = as_known(run.rows, run.accounts_rows, result.study.schema.inputs.size());
+    run.rows = as_known(run.rows, run.accounts_rows);
   }
   const Dataset& data = run.rows.data;
   const Rows usable = rows_where(data.rows(), [&](Row row) {

@@ -3,8 +3,8 @@
 
 #include <ranges>
 
-#include "ledgerwood/accounting/library.h"
 #include "ledgerwood/analysis/value/parts.h"
+#include "ledgerwood/analysis/value/track_record.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/math/statistics.h"
@@ -12,60 +12,6 @@
 
 namespace ledgerwood {
 namespace {
-
-// What prices answer to beyond the library: cash, the latest quarter, and a record of several years.
-constexpr auto kValuationRatios = std::to_array<Ratio>({
-    {"cash_flow_to_assets", "oancf / at"},
-    {"cash_flow_to_sales", "oancf / sale"},
-    {"cash_flow_to_equity", "oancf / be"},
-    {"free_cash_flow_to_assets", "(oancf - capx) / at"},
-    {"free_cash_flow_to_sales", "(oancf - capx) / sale"},
-    {"free_cash_flow_to_equity", "(oancf - capx) / be"},
-    {"capex_to_assets", "capx / at"},
-    {"capex_to_sales", "capx / sale"},
-    {"dividends_to_assets", "dv / at"},
-    {"intangibles_to_assets", "intan / at"},
-    {"sales_to_equity", "sale / be"},
-    {"debt_to_sales", "debt / sale"},
-    {"roa_of_quarter", "4 * niq / at"},
-    {"roe_of_quarter", "4 * niq / be"},
-    {"net_margin_of_quarter", "4 * niq / sale"},
-    {"sales_run_rate", "4 * saleq / sale"},
-    {"sales_growth_of_quarter", "growth(saleq)"},
-    {"sales_growth_3_years", "sale / lag(sale, 3) - 1"},
-    {"asset_growth_3_years", "at / lag(at, 3) - 1"},
-    {"roa_3_years", "(ni + lag(ni) + lag(ni, 2)) / (3 * at)"},
-    {"roe_3_years", "(ni + lag(ni) + lag(ni, 2)) / (3 * be)"},
-    {"net_margin_3_years", "(ni + lag(ni) + lag(ni, 2)) / (3 * sale)"},
-    {"cash_flow_to_assets_3_years", "(oancf + lag(oancf) + lag(oancf, 2)) / (3 * at)"},
-    {"cash_flow_to_sales_3_years", "(oancf + lag(oancf) + lag(oancf, 2)) / (3 * sale)"},
-    {"cash_flow_to_equity_3_years", "(oancf + lag(oancf) + lag(oancf, 2)) / (3 * be)"},
-    {"earnings_swings", "(abs(ni - lag(ni)) + abs(lag(ni) - lag(ni, 2))) / (abs(ni) + abs(lag(ni)) + abs(lag(ni, 2)))"},
-    {"payout_less_issues", "(ni - change(seq)) / at"},
-});
-
-// They join the mapping as formulas, so that scoring computes them too.
-void add_valuation_ratios(Accounts& accounts, const Context& context) {
-  std::map<int, std::vector<std::int32_t>> lags;
-  const Scope scope{accounts.table.rows(),
-                    [&](std::string_view name, bool /*quoted*/) {
-                      const Figure* figure = accounts.figures.find(name);
-                      return Operand{figure == nullptr ? nullptr : &figure->column};
-                    },
-                    [&](int years) -> std::span<const std::int32_t> {
-                      if (!accounts.mapping.history) return {};
-                      if (!lags.contains(years)) lags[years] = accounts.panel.lagged_rows(years);
-                      return lags[years];
-                    }};
-  for (const auto& [name, formula] : kValuationRatios) {
-    if (accounts.figures.find(name) != nullptr) continue;
-    std::optional<std::vector<double>> values = evaluate(formula, name, scope, context);
-    if (!values) continue;
-    accounts.mapping.formulas.emplace_back(name, formula);
-    accounts.figures.all.push_back({Column::of_numbers(std::string(name), std::move(*values)), Figure::Kind::formula,
-                                    std::string(formula), "own"});
-  }
-}
 
 Accounts load_priced_accounts(std::span<const InputFile> files, const ValueOptions& options, const Context& context) {
   const MarketColumns& market = options.market;
@@ -108,7 +54,41 @@ std::vector<std::string> set_aside_barred(Accounts& accounts, const std::vector<
     if (!same.front().is_figure)
       context.notice(fmt::format("Left out of the inputs, since {}: {}.", same.front().why, quoted_list(names, 12)));
   }
+  std::erase_if(accounts.mapping.formulas,
+                [&](const auto& formula) { return accounts.figures.find(formula.first) == nullptr; });
   return columns;
+}
+
+// Beside their ratios, amounts would only repeat the firm's size many times over.
+std::vector<std::string> amounts_behind_ratios(Mapping mapping, const StudyOptions& options) {
+  std::erase_if(mapping.items,
+                [](const MappedItem& item) { return find_item(item.id)->statement == Statement::other; });
+  std::vector<std::string> amounts = mapping.columns();
+  std::erase_if(amounts, [&](const std::string& name) {
+    return among_names(name, options.keep) || among_names(name, options.increasing) ||
+           among_names(name, options.decreasing);
+  });
+  return amounts;
+}
+
+// Those inputs of the track record that vary, and whose names are free.
+std::vector<std::string> useful_record(const Accounts& accounts, const MarketColumns& market,
+                                       const StudyOptions& options, const Context& context) {
+  // They could run against a constraint on an amount.
+  const auto constrained = [&](const std::string& name) {
+    return among_names(name, options.increasing) || among_names(name, options.decreasing);
+  };
+  if (std::ranges::any_of(accounts.mapping.columns(), constrained)) return {};
+  const Rows rows = all_rows(accounts.table.rows());
+  std::vector<std::string> names;
+  for (const Input& input :
+       track_record(accounts.figures, accounts.panel, market.share_counts(accounts.table), context)) {
+    const bool repeats = input.name.contains("_year") && !accounts.mapping.history;
+    if (!repeats && !is_constant(input, rows) && accounts.table.find(input.name) == nullptr &&
+        accounts.figures.find(input.name) == nullptr)
+      names.push_back(input.name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -143,10 +123,6 @@ Pricing prepare_valuation(ValueResult& result, std::span<const InputFile> files,
                   .coverage = options.coverage};
   for (const Multiple* multiple : choose_multiples(options.multiples, accounts, options.net_cash, context)) {
     pricing.multiples.emplace_back(multiple->name);
-    pricing.items.emplace_back(multiple->base);
-  }
-  for (const char* item : {"debt", "pstk", "che"}) {
-    if (accounts.figures.find(item) != nullptr) pricing.items.emplace_back(item);
   }
   if (panel.has_time())
     pricing.latest_year = std::ranges::max(panel.period) / static_cast<double>(panel.periods_a_year);
@@ -157,10 +133,12 @@ Pricing prepare_valuation(ValueResult& result, std::span<const InputFile> files,
   result.barred = barred_inputs(accounts, result.market_columns, result.past_returns, options.study.keep, context);
   std::vector<std::string> reserved = set_aside_barred(accounts, result.barred, context);
   if (!options.fold.empty()) reserved.push_back(accounts.table.require(options.fold, "--fold").name);
-  if (options.study.derive != Derived::none) add_valuation_ratios(accounts, context);
+  StudyOptions inputs = options.study;
+  if (inputs.derive == Derived::automatic) inputs.derive = Derived::ratios;
+  if (inputs.derive != Derived::none) reserved.append_range(amounts_behind_ratios(accounts.mapping, inputs));
   const Mapping mapping = accounts.mapping;
-  result.study =
-      study_of(std::move(accounts), {"market value", {}, std::move(sampled)}, options.study, reserved, context);
+  if (inputs.derive != Derived::none) pricing.record = useful_record(accounts, result.market_columns, inputs, context);
+  result.study = study_of(std::move(accounts), {"market value", {}, std::move(sampled)}, inputs, reserved, context);
   result.study.schema.mapping = mapping;  // the multiples need their items, even where no input does
   return pricing;
 }

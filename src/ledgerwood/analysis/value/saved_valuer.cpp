@@ -8,14 +8,17 @@
 #include <ranges>
 #include <set>
 
+#include "ledgerwood/analysis/row_keys.h"
 #include "ledgerwood/analysis/value/parts.h"
+#include "ledgerwood/analysis/value/track_record.h"
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/base/text.h"
 
 namespace ledgerwood {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pricing, items, multiples, net_cash, market, with_market_risk, latest_year, coverage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pricing, record, multiples, net_cash, market, with_market_risk, latest_year,
+                                   coverage)
 
 namespace {
 
@@ -115,8 +118,12 @@ void note_firms_trained_on(const Panel& panel, const Table& keys, const Context&
 
 }  // namespace
 
-PricedRows Pricing::rows_of(const Accounts& accounts, Dataset data, const Context& context) const {
+PricedRows Pricing::rows_of(const Accounts& accounts, const Figures& figures, Dataset data,
+                            const Context& context) const {
   const Panel& panel = accounts.panel;
+  for (Input& input : track_record(figures, panel, market.share_counts(accounts.table), context)) {
+    if (std::ranges::contains(record, input.name)) data.inputs.columns.push_back(std::move(input));
+  }
   if (!std::isnan(latest_year)) {
     std::vector years(data.rows(), static_cast<float>(latest_year));
     for (Row row = 0; row < panel.period.size(); ++row) {
@@ -127,8 +134,7 @@ PricedRows Pricing::rows_of(const Accounts& accounts, Dataset data, const Contex
   }
   if (with_market_risk) data.inputs.columns.append_range(market_risk(market.past_returns(accounts, context), panel));
   PricedRows rows{std::move(data)};
-  for (const std::string& name : multiples)
-    rows.bases.push_back(Basis::of(find_multiple(name), accounts.figures, net_cash));
+  for (const std::string& name : multiples) rows.bases.push_back(Basis::of(find_multiple(name), figures, net_cash));
   return rows;
 }
 
@@ -170,7 +176,19 @@ std::vector<Column> value_reasons(Explanation explanation, const TypicalValues& 
 }
 
 PricedRows SavedValuer::rows_of(const Accounts& accounts, const Inputs& inputs, const Context& context) const {
-  return parts_.pricing.rows_of(accounts, {inputs, parts_.pricing.market.values(accounts.table)}, context);
+  const Table& table = accounts.table;
+  const Panel& panel = accounts.panel;
+  const auto in_quarters = [](const MappedItem& item) { return item.sources[0].span == Span::quarter; };
+  if (panel.periods_a_year == 1 && std::ranges::any_of(accounts.mapping.items, in_quarters)) {
+    context.notice(
+        "The model reads sales and earnings as single quarters, and no firm here has four to sum, so it goes "
+        "without them. Add the earlier quarters or, if these are yearly figures, give --flows trailing.");
+  }
+  // The schema asked only for its own figures.
+  const Context silent(context.threads());
+  const Rows trusted = distinct_rows(table, panel, {.conflicts = Conflicts::first}, silent);
+  const Figures figures = Calculator(table, panel, accounts.mapping, trusted, silent).finish();
+  return parts_.pricing.rows_of(accounts, figures, {inputs, parts_.pricing.market.values(accounts.table)}, context);
 }
 
 void SavedValuer::add_values(ScoreResult& result, const Accounts& accounts, const PricedRows& rows,

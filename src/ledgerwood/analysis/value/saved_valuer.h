@@ -10,9 +10,9 @@ namespace ledgerwood {
 // How accounts become rows to value.
 struct Pricing {
   // Adds the inputs that no schema holds, and each multiple's basis. The target is the market value.
-  PricedRows rows_of(const Accounts& accounts, Dataset data, const Context& context) const;
+  PricedRows rows_of(const Accounts& accounts, const Figures& figures, Dataset data, const Context& context) const;
 
-  std::vector<std::string> items;  // the line items that the multiples need
+  std::vector<std::string> record;  // the inputs taken from track_record()
   std::vector<std::string> multiples;
   bool net_cash = false;
   MarketColumns market;
@@ -44,8 +44,6 @@ class SavedValuer : public Model {
   // Each multiple's model, by its name.
   Json describe() const override;
 
-  // The line items that new accounts must have, beside those of the schema.
-  const std::vector<std::string>& items() const { return parts_.pricing.items; }
   // New accounts, with or without prices. `inputs` are those of the schema.
   PricedRows rows_of(const Accounts& accounts, const Inputs& inputs, const Context& context) const;
   // Adds their fair values, peers and any explanations to a result that has just the rows' keys.

@@ -53,6 +53,12 @@ Json series_json(const SeriesMean& series) {
           {"lags", series.lags}};
 }
 
+Json closing_json(const Closing& closing) {
+  return {{"price", series_json(closing.by_price)},
+          {"fair_value", series_json(closing.by_fair_value)},
+          {"later_price", series_json(closing.by_later_price)}};
+}
+
 Json correction_json(const Correction& found, const Panel& panel) {
   Json json = {{"corrects", found.corrects()},
                {"steps", found.steps},
@@ -61,9 +67,8 @@ Json correction_json(const Correction& found, const Panel& panel) {
                {"autocorrelation", found.autocorrelation},
                {"rate_by_chance", found.rate_by_chance},
                {"excess", estimate_json(found.excess)},
-               {"closed_by_price", series_json(found.by_price)},
-               {"closed_by_fair_value", series_json(found.by_fair_value)},
-               {"closed_by_later_price", series_json(found.by_later_price)}};
+               {"closed_by", closing_json(found.closing)}};
+  if (found.strict_closing) json["closed_by_at_point_in_time"] = closing_json(*found.strict_closing);
   for (const auto& [place, period] : std::views::enumerate(found.periods)) {
     for (const std::vector<double>& gaps : found.quintiles)
       json["quintiles"][panel.period_text(period)].push_back(gaps[place]);
@@ -91,7 +96,7 @@ Estimate gain_in_error(const ValueRun& run, const ValueMethod& other) {
 
 std::string amount_text(double amount) {
   for (const auto& [size, suffix] : {std::pair(1e12, "T"), {1e9, "B"}, {1e6, "M"}}) {
-    if (amount >= size) return readable(amount / size) + suffix;
+    if (amount >= 0.9995 * size) return fmt::format("{:.3g}{}", amount / size, suffix);
   }
   return readable(amount);
 }
@@ -105,20 +110,21 @@ std::string enterprise_value_text(const ValueResult& result) {
 std::vector<std::string> correction_findings(const ValueResult& result) {
   if (!result.correction) return {};
   const Correction& found = *result.correction;
-  const SeriesMean& later = found.by_later_price;
+  const SeriesMean& later = found.closing.by_later_price;
+  if (std::isnan(later.t)) return {"There are too few firms or periods to tell whether mispricing corrects."};
+  const auto share = [](const SeriesMean& series) {
+    return fmt::format("{} ({})", percent(series.mean), with_t(series));
+  };
   std::vector<std::string> findings{
-      std::isnan(later.t) ? "There are too few firms or periods to tell whether mispricing corrects."
-      : found.corrects()
-          ? fmt::format(
-                "Mispricing corrects: even a period after it is seen, the price closes {} of a gap each period ({}).",
-                percent(later.mean), with_t(later))
-          : fmt::format("There is no sign that mispricing corrects: a period after it is seen, the price closes {} of "
-                        "a gap ({}).",
-                        percent(later.mean), with_t(later))};
+      found.corrects() ? "Mispricing corrects." : "There is no clear sign that mispricing corrects.",
+      fmt::format("In the second period after a gap, the price closes a share of {}{}.", share(later),
+                  found.strict_closing ? ", and of " + share(found.strict_closing->by_later_price) +
+                                             " for gaps that were known at the time"
+                                       : "")};
   if (result.returns) {
     const SeriesMean& spread = result.returns->equal.spread;
     findings.push_back(
-        fmt::format("Valued at each point in time, the cheapest fifth then earned {} {} a period than the dearest "
+        fmt::format("The fifth that looked cheapest at the time went on to earn {} {} a period than the dearest "
                     "({}), before costs and risk.",
                     percent(std::abs(spread.mean)), spread.mean < 0 ? "less" : "more", with_t(spread)));
   }
@@ -143,6 +149,7 @@ std::pair<std::vector<std::string>, bool> value_verdict(const ValueResult& resul
     verdict.push_back(
         fmt::format("That may be too good. Check that '{}' does not hold the price, and --drop it if it does.",
                     result.drivers.front().name));
+  if (const std::string gaps = gaps_sentence(result); !gaps.empty()) verdict.push_back(gaps);
   const bool narrow = result.coverage < result.options.coverage - kIntervalSlack;
   verdict.push_back(
       fmt::format("The {:.0f}% intervals held {} of market values{}. A typical one runs from {} below the fair value "

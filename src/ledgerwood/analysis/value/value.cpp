@@ -253,14 +253,15 @@ void test_mispricing(ValueResult& result, const PricedRows& rows, const Context&
   result.correction = std::move(correction);
   if (result.options.skip_return_test || result.correction->periods.size() < 2) return;
   if (result.strict_run() == nullptr) {
-    ValueRun strict = plan_valuation(result, rows, ValueOptions::Models::point_in_time, context);
+    ValueRun strict = plan_valuation(result, {rows.data.with(plain_inputs(rows.data.inputs)), rows.bases}, ValueOptions::Models::point_in_time, context);
     if (strict.protocol.trials.empty()) return;
-    const RecipeOptions& recipe = result.options.study.recipe;
     strict.model = {"model", "the default booster",
-                    value_trials(strict, {.effort = recipe.effort, .text_components = recipe.text_components},
+                    value_trials(strict, {.effort = result.options.study.recipe.effort},
                                  "Valuing at each point in time", context)};
     strict.baselines = value_baselines(strict, accounts, false, context);
     judge_values(strict, result.market, context);
+    const Closing closing = measure_closing(panel, strict.model.valuation.fair, result.market, result.past_returns);
+    if (!std::isnan(closing.by_later_price.t)) result.correction->strict_closing = closing;
     result.point_in_time = std::move(strict);
   }
   ReturnTest test = test_returns(panel, result.strict_run()->model.valuation.fair, result.market, result.past_returns);
@@ -311,7 +312,7 @@ ValueResult value_firms(std::span<const InputFile> files, const ValueOptions& op
   ValueResult result{.options = options};
   const Pricing pricing = prepare_valuation(result, files, context);
   const Accounts& accounts = result.study.accounts;
-  const PricedRows rows = pricing.rows_of(accounts, result.study.data, context);
+  const PricedRows rows = pricing.rows_of(accounts, accounts.figures, result.study.data, context);
   ValueRun& run = result.run = plan_valuation(
       result, rows, options.test_from.empty() ? options.models : ValueOptions::Models::point_in_time, context);
   const auto refuse = [&] {

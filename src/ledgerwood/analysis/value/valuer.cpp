@@ -23,14 +23,13 @@ constexpr double kErrorRows = 10'000;
 // Squared loss on every row keeps each prediction a weighted sum of the training rows' multiples.
 Pairs booster_settings(std::size_t rows, Effort effort) {
   const double levels = std::clamp(std::log2(static_cast<double>(rows) / 500) / 2, 0.0, 3.0);
-  const double rounds = std::array{0.3, 1.0, 3.0}[std::to_underlying(effort)] * 150 * std::exp2(0.6 * levels);
+  const double rounds = std::array{45, 150, 450}[std::to_underlying(effort)] * std::exp2(0.6 * levels);
   const auto whole = [](double value) { return std::to_string(std::lround(value)); };
   return {{"n_estimators", whole(rounds)},
-          {"learning_rate", fmt::format("{:.3f}", std::min(0.3, (12 + 6 * levels) / rounds))},
-          {"max_depth", whole(3.4 + levels)},
-          {"min_child_weight", whole(std::clamp(static_cast<double>(rows) / 100, 2.0, 40.0))},
+          {"learning_rate", fmt::format("{:.3f}", (8 + 5 * levels) / rounds)},
+          {"max_depth", whole(4 + levels)},
+          {"min_child_weight", whole(std::clamp(static_cast<double>(rows) / 100, 2.0, 60.0))},
           {"reg_lambda", "5"},
-          {"colsample_bytree", "0.3"},
           {"max_bins", rows < 5000 ? "64" : "256"},
           {"subsample", "1"}};
 }
