@@ -37,7 +37,7 @@ def stockpup_ratios(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     if not COMPANIES.exists():
         raise SystemExit("Set LEDGERWOOD_DATA to the folder that holds stockpup/quarterly.csv.gz and companies.csv.")
     run(folder, "ratios", DATA / "stockpup/quarterly.csv.gz", *KEYS, *SAMPLE)
-    rows = pd.read_csv(folder / "ratios.csv", keep_default_na=False, na_values="", parse_dates=["time"])
+    rows = pd.read_csv(folder / "ratios.csv", keep_default_na=False, na_values="", parse_dates=["time"]).copy()
     rows["fold"] = rows["id"].rank(method="dense").astype(int).sub(1) % 5
     inputs = rows.loc[:, "roe":"log_debt"].replace([np.inf, -np.inf], np.nan)
     industries = pd.read_csv(COMPANIES, keep_default_na=False).set_index("ticker")["industry"]

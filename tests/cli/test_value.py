@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from small_bert import write_bert
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures/format1/value"
@@ -415,6 +416,14 @@ def test_own_folds_and_filters_never_let_a_firm_see_itself(ledgerwood, firms):
 )
 def test_bad_input_names_the_remedy(ledgerwood, firms, change, options, message):
     assert message in ledgerwood("value", change(firms), *options, status=2).stderr
+
+
+def test_a_description_stands_in_for_the_industry(ledgerwood, tmp_path):
+    frame = market(60, 3)
+    frame["about"] = frame.pop("industry").map({"Energy": "coal", "Retail": "gas", "Tech": "wind"})
+    run = ledgerwood("value", frame, *PRICED, "--text", "about", "--text-model", write_bert(tmp_path / "bert"))
+    assert "text of about" in list(run.summary["importance"])[:3]
+    check_weights(ledgerwood("score", run.model, frame.tail(3), "--peers", "all").csv("peers.csv"))
 
 
 def test_names_stay_text_in_the_report(ledgerwood):

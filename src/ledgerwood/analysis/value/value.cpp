@@ -253,11 +253,12 @@ void test_mispricing(ValueResult& result, const PricedRows& rows, const Context&
   result.correction = std::move(correction);
   if (result.options.skip_return_test || result.correction->periods.size() < 2) return;
   if (result.strict_run() == nullptr) {
-    ValueRun strict = plan_valuation(result, {rows.data.with(plain_inputs(rows.data.inputs)), rows.bases}, ValueOptions::Models::point_in_time, context);
+    ValueRun strict = plan_valuation(result, {rows.data.with(plain_inputs(rows.data.inputs)), rows.bases},
+                                     ValueOptions::Models::point_in_time, context);
     if (strict.protocol.trials.empty()) return;
-    strict.model = {"model", "the default booster",
-                    value_trials(strict, {.effort = result.options.study.recipe.effort},
-                                 "Valuing at each point in time", context)};
+    strict.model = {
+        "model", "the default booster",
+        value_trials(strict, {.effort = result.options.study.recipe.effort}, "Valuing at each point in time", context)};
     strict.baselines = value_baselines(strict, accounts, false, context);
     judge_values(strict, result.market, context);
     const Closing closing = measure_closing(panel, strict.model.valuation.fair, result.market, result.past_returns);
