@@ -210,10 +210,11 @@ def over_partitions(
     unfiltered: dict[str, Option] = {**shared, "quiet": True}
     if not models:
         unfiltered |= {"where": "", "min_periods": 1, "as_of": ""}
-    found = run(verb, (*models, dataset.head(1000)), unfiltered).summary["data"]
-    if found["id"]:
+    trial = run(verb, (*models, dataset.head(1000)), unfiltered).summary
+    found, depends_on = trial["data"], trial.get("depends_on", "table" if models else "firm")
+    if depends_on == "firm" and found["id"]:
         frame = frame.map_partitions(_with_firm, found["id"]).shuffle(on=FIRM, shuffle_method="tasks")
-    elif found["firms"]:
+    elif depends_on == "table" or (depends_on == "firm" and found["firms"]):
         frame = frame.repartition(npartitions=1)
 
     parts = client.compute([dask.delayed(_run_part)(part, verb, models, shared) for part in frame.to_delayed()])

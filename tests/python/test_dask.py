@@ -6,7 +6,7 @@ import signal
 import numpy as np
 import pandas as pd
 import pytest
-from cases import BOOST, CASES, accounts
+from cases import BOOST, CASES, LABELS, accounts
 from distributed import Client, LocalCluster, SchedulerPlugin
 from firms import cross_section, panel
 from small_bert import WORDS, write_bert
@@ -54,6 +54,7 @@ class Watch(SchedulerPlugin):
 
 def watch(client, task, fatal=None):
     client.wait_for_workers(2)
+    client.cluster.scheduler.plugins.pop("watch", None)
     client.register_plugin(Watch(task, fatal, client.run(os.getpid)))
     return client.cluster.scheduler.plugins["watch"]
 
@@ -133,6 +134,17 @@ def test_scores_over_partitions_equal_the_local_ones(client, by_year, tmp_path):
     np.testing.assert_array_equal(saved, local.contributions)
     with pytest.raises(ValueError, match="exists already"):
         remote.save(tmp_path / "out")
+
+
+@pytest.mark.parametrize("market_risk", [False, True])
+def test_a_valuation_is_split_only_where_firms_do_not_meet(client, by_year, market_risk):
+    folder, frame = by_year
+    options = {"market_cap": "Market value", "drop": LABELS, "test_size": 0.2, "skip_return_test": True, **BOOST}
+    model = lw.value(frame, market_risk=market_risk, **options).model
+    remote, local = model.score(folder, client=client), model.score(frame)
+    assert (remote.to_dask().npartitions == 1) == market_risk
+    pd.testing.assert_frame_equal(remote.predictions, local.predictions, check_exact=True)
+    pd.testing.assert_frame_equal(remote.peers, local.peers, check_exact=True)
 
 
 def test_rows_without_firms_are_scored_where_they_lie(client, tmp_path):

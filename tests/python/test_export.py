@@ -147,6 +147,12 @@ def test_a_text_model_is_refused_by_name(tmp_path):
         model.export(tmp_path / "out")
 
 
+def test_a_valuation_is_refused_by_name(tmp_path):
+    model = lw.value(accounts(), market_cap="Market value", drop=LABELS, test_size=0.2, **BOOST).model
+    with pytest.raises(ValueError, match="multiples and peers of a valuation"):
+        model.export(tmp_path)
+
+
 def test_an_estimator_exports_and_xgboost_matches_categories_by_name(tmp_path):
     frame = awkward_rows(0)
     X = frame[["x1", "x3", "sector"]]

@@ -131,6 +131,14 @@ def test_a_model_pickles_saves_and_scores_as_the_command_line_does(ledgerwood, t
     np.testing.assert_array_equal(contributions, expected.csv("contributions.csv"))
 
 
+def test_a_streamed_score_still_has_its_tables(tmp_path):
+    cross_section().to_csv(file := tmp_path / "data.csv", index=False)
+    model = lw.train(file, target="y", **BOOST).model
+    streamed = model.score(file, piece_size=0.002, out=tmp_path / "out")
+    assert len(streamed.summary["pieces"]) > 5
+    pd.testing.assert_frame_equal(streamed.predictions, model.score(file).predictions)
+
+
 def test_a_result_pickles(tmp_path):
     result = lw.distress(cross_section(), target="y", **BOOST)
     copy = pickle.loads(pickle.dumps(result))

@@ -17,9 +17,6 @@
 namespace ledgerwood {
 namespace {
 
-// With fewer rows, chance alone moves the index past its limits.
-constexpr std::size_t kRowsForDrift = 200;
-
 const SavedValuer* valuer_of(const FittedModel& fitted) { return dynamic_cast<const SavedValuer*>(fitted.model.get()); }
 
 std::string_view unit_name(const FittedModel& fitted) {
@@ -84,34 +81,8 @@ Table explain(const FittedModel& fitted, const Inputs& inputs, const std::vector
   return table;
 }
 
-Json measure_drift(const FittedModel& fitted, const Inputs& inputs, std::span<const double> predictions,
-                   const Context& context) {
-  if (inputs.rows < kRowsForDrift) return nullptr;
-  std::vector<std::pair<double, std::string>> indices(inputs.columns.size());
-  context.parallel_for(indices.size(), [&](std::size_t i) {
-    indices[i] = {fitted.distributions[i].stability_index(inputs.columns[i]), inputs.columns[i].name};
-  });
-  std::ranges::stable_sort(indices, std::greater(), &std::pair<double, std::string>::first);
-  const Input scores = score_input(predictions.first(inputs.rows));
-  const double of_score =
-      std::ranges::min(fitted.score_distributions | std::views::transform([&](const Distribution& before) {
-                         return before.stability_index(scores);
-                       }));
-  Json drift = {{"score_psi", of_score}, {"verdict", stability_verdict(of_score)}, {"input_psi", Json::object()}};
-  std::vector<std::string> shifted;
-  for (const auto& [index, name] : indices) {
-    drift["input_psi"][name] = index;
-    if (stability_verdict(index) == "shifted") shifted.push_back(name);
-  }
-  if (!shifted.empty()) {
-    context.notice(fmt::format("Drift: {} moved far from training, with a PSI over 0.25: {}.",
-                               counted(shifted.size(), "input"), quoted_list(shifted, 5)));
-  }
-  return drift;
-}
-
 ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, const Accounts& accounts,
-                           const ScoreOptions& options, const Context& context) {
+                           const ScoreOptions& options, DriftTally* drift, const Context& context) {
   const Inputs inputs = schema.read(accounts, context);
   const Rows empty = rows_where(inputs.rows, [&](Row row) {
     return std::ranges::all_of(inputs.columns, [row](const Input& input) { return std::isnan(input.view()[row]); });
@@ -152,8 +123,7 @@ ScoreResult score_accounts(const FittedModel& fitted, const Schema& schema, cons
   }
   if (options.explain && valuer == nullptr)
     result.contributions = explain(fitted, inputs, raw_scores, result.predictions, context);
-  // Under a scenario the column that was set has drifted by design.
-  if (options.what_if.empty()) result.summary["drift"] = measure_drift(fitted, inputs, predictions, context);
+  if (drift != nullptr) drift->add(inputs, predictions, context);
   return result;
 }
 
@@ -171,38 +141,69 @@ void ScoreOptions::declare(OptionSet& options) {
   options.choice("flows", accounts.accounting.flows, {"auto", "quarter", "ytd", "trailing"},
                  "What the flows in a row cover, if not the same as in training. Yearly figures are trailing.");
   options.text("text_model", text_model, "Where the text model of training now is: a Hugging Face name or a folder.");
+  options.number("piece_size", piece_size, 0.001, 2000,
+                 "The megabytes of a large file that are read and scored at a time.");
   accounts.reading.declare(options);
+}
+
+Scoring::Scoring(const FittedModel& fitted, const ScoreOptions& options)
+    : fitted_(fitted), options_(options), schema_(fitted.schema), accounts_(options.accounts), drift_(fitted) {
+  for (MappedItem& item : schema_.mapping.items) {
+    if (accounts_.accounting.flows == Span::automatic || !find_item(item.id)->flow()) continue;
+    for (Source& source : item.sources) source.span = accounts_.accounting.flows;
+  }
+  if (options.text_model.empty()) return;
+  if (!schema_.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
+  schema_.encoder = TextEncoder::load(schema_.encoder->save(), options.text_model);
+}
+
+Scoring::Scope Scoring::scope() const {
+  const SavedValuer* valuer = valuer_of(fitted_);
+  if (valuer != nullptr && valuer->compares_firms()) return Scope::table;
+  // A forecast looks ahead for its outcome, and a valuation finds peers for each firm's latest row.
+  const bool across_periods = dynamic_cast<const Forecaster*>(fitted_.model.get()) != nullptr ||
+                              (valuer != nullptr && !schema_.time_column.empty());
+  return across_periods || schema_.needs_history() ? Scope::firm : Scope::row;
+}
+
+Table Scoring::read(std::span<const InputFile> files, const ReadOptions& reading, const Context& context) const {
+  AccountsOptions own = accounts_;
+  own.reading = reading;
+  if (!fitted_.classes.empty()) own.reading.text_columns.push_back(fitted_.target);
+  return schema_.read_files(files, own, context);
+}
+
+ScoreResult Scoring::apply(Table table, Row rows_before, const Context& context) {
+  accounts_.reading.rows_before = rows_before;
+  const auto scored = [&](Table rows, const ScoreOptions& options, DriftTally* drift) {
+    return score_accounts(fitted_, schema_, schema_.accounts_in(std::move(rows), accounts_, context), options, drift,
+                          context);
+  };
+  if (options_.what_if.empty()) return scored(std::move(table), options_, &drift_);
+  ScoreOptions as_is = options_;
+  as_is.explain = false;
+  const ScoreResult real = scored(table, as_is, &drift_);
+  apply_scenario(table, options_.what_if, schema_);
+  // Under a scenario the column that was set has drifted by design.
+  ScoreResult scenario = scored(std::move(table), options_, nullptr);
+  compare_with_as_is(scenario.predictions, real.predictions);
+  scenario.summary["what_if"] = describe_differences(scenario.predictions);
+  scenario.summary["data"] = real.summary["data"];
+  return scenario;
+}
+
+void Scoring::finish(Json& summary, const Context& context) const {
+  summary["depends_on"] = std::array{"row", "firm", "table"}[std::to_underlying(scope())];
+  summary["drift"] = drift_.verdict(context);
+  summary["notices"] = context.notices();
+  summary["options"] = option_values(options_);
 }
 
 ScoreResult score(const FittedModel& fitted, std::span<const InputFile> files, const ScoreOptions& options,
                   const Context& context) {
-  AccountsOptions reading = options.accounts;
-  if (!fitted.classes.empty()) reading.reading.text_columns.push_back(fitted.target);
-  Schema schema = fitted.schema;
-  for (MappedItem& item : schema.mapping.items) {
-    if (reading.accounting.flows == Span::automatic || !find_item(item.id)->flow()) continue;
-    for (Source& source : item.sources) source.span = reading.accounting.flows;
-  }
-  if (!options.text_model.empty()) {
-    if (!schema.encoder) throw InputError("--text-model has no effect, as this model reads no text. Leave it out.");
-    schema.encoder = TextEncoder::load(schema.encoder->save(), options.text_model);
-  }
-  const Accounts accounts = schema.load_files(files, reading, context);
-  ScoreOptions as_is = options;
-  as_is.explain = options.explain && options.what_if.empty();
-  as_is.what_if.clear();
-  ScoreResult result = score_accounts(fitted, schema, accounts, as_is, context);
-  if (!options.what_if.empty()) {
-    const Accounts supposed = schema.load_files(files, reading, context,
-                                                [&](Table& table) { apply_scenario(table, options.what_if, schema); });
-    ScoreResult scenario = score_accounts(fitted, schema, supposed, options, context);
-    scenario.summary["what_if"] = compare_with_as_is(scenario.predictions, result.predictions);
-    scenario.summary["data"] = result.summary["data"];
-    scenario.summary["drift"] = result.summary["drift"];
-    result = std::move(scenario);
-  }
-  result.summary["notices"] = context.notices();
-  result.summary["options"] = option_values(options);
+  Scoring scoring(fitted, options);
+  ScoreResult result = scoring.apply(scoring.read(files, options.accounts.reading, context), 0, context);
+  scoring.finish(result.summary, context);
   return result;
 }
 
@@ -216,7 +217,7 @@ std::vector<OutputFile> output_files(const ScoreResult& result, const Context& c
 
 std::string terminal_summary(const ScoreResult& result) {
   const Json& summary = result.summary;
-  std::string text = fmt::format("Scored {} for '{}'.\n", counted(result.predictions.rows(), "row"),
+  std::string text = fmt::format("Scored {} for '{}'.\n", counted(summary["data"]["rows"], "row"),
                                  summary["target"].get<std::string>());
   if (result.peers.rows() > 0) text += values_text(result.predictions);
   if (summary.contains("flagged")) {

@@ -48,8 +48,7 @@ void apply_scenario(Table& table, const Pairs& scenario, const Schema& schema) {
   }
 }
 
-Json compare_with_as_is(Table& scenario, const Table& as_is) {
-  Json summary = {{"caution", kWhatIfCaution}};
+void compare_with_as_is(Table& scenario, const Table& as_is) {
   for (const Column& real : as_is.columns) {
     if (real.name.starts_with("actual")) *scenario.find(real.name) = real;
     const bool of_class = real.name.starts_with("probability_");
@@ -58,10 +57,17 @@ Json compare_with_as_is(Table& scenario, const Table& as_is) {
     scenario.columns.emplace_back(real).name += "_as_is";
     if (real.kind != Column::Kind::number) continue;
     std::ranges::transform(differences, real.numbers, differences.begin(), std::minus());
-    const std::vector<double> known = present_values(differences);
     const std::string name = "difference" + real.name.substr(std::min(real.name.find('_'), real.name.size()));
-    summary[name] = {{"mean", mean(known)}, {"median", quantile(known, 0.5)}};
     scenario.columns.push_back(Column::of_numbers(name, std::move(differences)));
+  }
+}
+
+Json describe_differences(const Table& compared) {
+  Json summary = {{"caution", kWhatIfCaution}};
+  for (const Column& column : compared.columns) {
+    if (!column.name.starts_with("difference")) continue;
+    const std::vector<double> known = present_values(column.numbers);
+    summary[column.name] = {{"mean", mean(known)}, {"median", quantile(known, 0.5)}};
   }
   return summary;
 }

@@ -9,8 +9,9 @@ namespace ledgerwood {
 void apply_scenario(Table& table, const Pairs& scenario, const Schema& schema);
 
 // Gives the scenario's predictions their real outcomes back, and puts the real predictions and the differences beside
-// them. Returns a summary.
-Json compare_with_as_is(Table& scenario, const Table& as_is);
+// them.
+void compare_with_as_is(Table& scenario, const Table& as_is);
+Json describe_differences(const Table& compared);
 
 inline constexpr std::string_view kWhatIfCaution =
     "This is association, not cause: it shows what the model expects of such firms, not what the change would do.";

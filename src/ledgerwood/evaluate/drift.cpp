@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ledgerwood/base/saved.h"
 
@@ -12,15 +13,16 @@ constexpr std::size_t kCommonCategories = 20;
 // An empty bin would make the index infinite.
 constexpr double kLeastShare = 1e-4;
 
+std::vector<double> as_shares(std::vector<double> counts) {
+  const double rows = std::reduce(counts.begin(), counts.end());
+  for (double& count : counts) count /= rows;
+  return counts;
+}
+
 std::vector<double> shares_of(const Input& input, const std::vector<float>& marks) {
-  std::vector<double> shares(marks.size() + 2);
-  for (const float value : input.view()) {
-    const auto mark = input.is_category() ? std::ranges::find(marks, value) - marks.begin()
-                                          : std::ranges::count_if(marks, [&](float edge) { return edge < value; });
-    ++shares[std::isnan(value) ? marks.size() + 1 : mark];
-  }
-  for (double& share : shares) share /= static_cast<double>(input.view().size());
-  return shares;
+  std::vector<double> counts;
+  Distribution{.marks = marks}.count(input, counts);
+  return as_shares(std::move(counts));
 }
 
 }  // namespace
@@ -46,9 +48,20 @@ Distribution Distribution::of(const Input& input) {
   return {input.name, marks, shares_of(input, marks)};
 }
 
-double Distribution::stability_index(const Input& input) const {
+void Distribution::count(const Input& input, std::vector<double>& counts) const {
+  counts.resize(marks.size() + 2);
+  for (const float value : input.view()) {
+    const auto mark = input.is_category() ? std::ranges::find(marks, value) - marks.begin()
+                                          : std::ranges::count_if(marks, [&](float edge) { return edge < value; });
+    ++counts[std::isnan(value) ? marks.size() + 1 : mark];
+  }
+}
+
+double Distribution::stability_index(const Input& input) const { return index_of_counts(shares_of(input, marks)); }
+
+double Distribution::index_of_counts(const std::vector<double>& counts) const {
   check_saved(shares.size() == marks.size() + 2, "an input's distribution");
-  const std::vector<double> now = shares_of(input, marks);
+  const std::vector<double> now = as_shares(counts);
   double index = 0;
   for (std::size_t bin = 0; bin < shares.size(); ++bin) {
     const double actual = std::max(now[bin], kLeastShare);

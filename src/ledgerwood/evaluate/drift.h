@@ -13,6 +13,9 @@ namespace ledgerwood {
 struct Distribution {
   static Distribution of(const Input& input);
   double stability_index(const Input& input) const;
+  // The same in two steps, for rows that come in lots. `counts` starts empty.
+  void count(const Input& input, std::vector<double>& counts) const;
+  double index_of_counts(const std::vector<double>& counts) const;
 
   std::string name;
   std::vector<float> marks;  // the deciles' upper edges, or the categories' codes

@@ -51,7 +51,7 @@ ExportResult export_subject(const ExportSubject& subject, const ExportOptions& o
   try {
     if (options.format != Format::xgboost) result.onnx = onnx_model(subject);
   } catch (const NotExportable& part) {
-    refuse_export(part, " as ONNX", "Fit it without that part, or score it with `ledgerwood score`.");
+    refuse_export(part, " as ONNX", "Use `ledgerwood score`, or another kind of model.");
   }
   try {
     if (options.format != Format::onnx) result.xgboost = xgboost_model(subject).dump();

@@ -25,7 +25,8 @@ void refuse_kind(const std::string& kind) {
       {"rank_scale", "inputs scaled by rank"},
       {"scale", "scaled or imputed inputs"},
       {"stack", "a stack of learners"},
-      {"svm", "a support vector machine"}};
+      {"svm", "a support vector machine"},
+      {"valuer", "the multiples and peers of a valuation"}};
   const auto found = names.find(kind);
   if (found != names.end()) throw NotExportable("{}", found->second);
   throw NotExportable("a part of kind '{}'", kind);

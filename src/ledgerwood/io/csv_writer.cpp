@@ -65,6 +65,10 @@ void write_csv(const Table& table, std::ostream& out, const Context& context) {
   out << "\ufeff";
   for (const Column& column : table.columns)
     out << field(column.name) << (&column == &table.columns.back() ? '\n' : ',');
+  write_csv_rows(table, out, context);
+}
+
+void write_csv_rows(const Table& table, std::ostream& out, const Context& context) {
   if (table.columns.empty()) return;
   std::vector<Prepared> columns(table.columns.size());
   context.parallel_for(columns.size(), [&](std::size_t i) { columns[i] = prepare(table.columns[i]); });

@@ -9,5 +9,7 @@
 namespace ledgerwood {
 
 void write_csv(const Table& table, std::ostream& out, const Context& context);
+// Without the header.
+void write_csv_rows(const Table& table, std::ostream& out, const Context& context);
 
 }  // namespace ledgerwood

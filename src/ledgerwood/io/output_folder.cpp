@@ -33,10 +33,16 @@ OutputFile json_file(std::string name, Json document) {
   return {.name = std::move(name), .write = write, .document = kept};
 }
 
-void check_output_folder(const fs::path& folder) {
+fs::path nearest_existing(const fs::path& folder) {
   std::error_code ignored;
   fs::path existing = fs::absolute(folder);
   while (!fs::exists(existing, ignored) && existing.has_relative_path()) existing = existing.parent_path();
+  return existing;
+}
+
+void check_output_folder(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::path existing = nearest_existing(folder);
   if (!fs::is_directory(existing, ignored)) {
     throw InputError("{}: it is a file, so results cannot go inside it. Name a folder with --out.", existing.string());
   }

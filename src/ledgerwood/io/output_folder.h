@@ -25,6 +25,9 @@ struct OutputFile {
 // Bytes that are not UTF-8, as a file's name may have, are replaced.
 OutputFile json_file(std::string name, Json document);
 
+// The folder itself, or else the nearest one above it that exists.
+std::filesystem::path nearest_existing(const std::filesystem::path& folder);
+
 // Throws an InputError if the folder could not be written, so that a long run fails before it starts. Creates nothing.
 void check_output_folder(const std::filesystem::path& folder);
 

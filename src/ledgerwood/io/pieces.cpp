@@ -26,7 +26,7 @@ PieceReader parquet_pieces(const std::shared_ptr<arrow::io::RandomAccessFile>& s
   if (!builder.Open(stored, by_pages).ok()) return {};
   const parquet::FileMetaData& layout = *builder.raw_reader()->metadata();
   const auto rows = static_cast<std::int64_t>(piece_bytes / sizeof(double) / std::max(1, layout.num_columns()) + 1);
-  if (layout.num_rows() <= rows) return {};
+  if (layout.num_rows() <= 2 * rows) return {};
   parquet::ArrowReaderProperties by_batches(context.threads() > 1);
   // Of one size, so that the last is not too short to show how it should be read.
   by_batches.set_batch_size(layout.num_rows() / (layout.num_rows() / rows + 1) + 1);
@@ -39,7 +39,8 @@ PieceReader parquet_pieces(const std::shared_ptr<arrow::io::RandomAccessFile>& s
     if (batch == nullptr) return {};
     const auto table = checked(arrow::Table::FromRecordBatches({batch}), source);
     reading.rows_follow = reading.rows_before + batch->num_rows() < total;
-    FilePiece piece{InputFile::of_table(table_of(*table, source, context)), reading};
+    FilePiece piece{InputFile::of_table(table_of(*table, source, context)), reading,
+                    reading.rows_before + static_cast<std::size_t>(batch->num_rows()), static_cast<std::size_t>(total)};
     reading.rows_before += batch->num_rows();
     return piece;
   };
@@ -49,7 +50,8 @@ class TextPieces {
  public:
   TextPieces(std::shared_ptr<arrow::io::RandomAccessFile> stored, std::string_view magic, std::string source,
              std::size_t piece_bytes, ReadOptions options, const Context& context)
-      : stream_(std::move(stored)),
+      : stored_(std::move(stored)),
+        stream_(stored_),
         source_(std::move(source)),
         piece_bytes_(piece_bytes),
         encoding_(std::exchange(options.encoding, "")),
@@ -82,7 +84,10 @@ class TextPieces {
     // Reading ahead keeps the last piece from being a footnote or a blank line alone.
     while (length == 0 && !ended_) {
       length = whole_csv_rows(text_, reading_.delimiter[0]);
-      if (length == 0 && text_.size() + raw_.size() > piece_bytes_ + kLongestRow) length = text_.size() + raw_.size();
+      if (length == 0 && text_.size() + raw_.size() > 2 * piece_bytes_ + kLongestRow) {
+        throw InputError("{}: a row after row {} never ends. Look there for a quotation mark that is not closed.",
+                         source_, reading_.rows_before + 1);
+      }
       read_more();
       decode_lines();
     }
@@ -90,7 +95,9 @@ class TextPieces {
     if (length == 0) return {};
     const std::string_view rows = std::string_view(text_).substr(0, length);
     reading_.rows_follow = !ended_;
-    FilePiece piece{InputFile::of_bytes(source_, std::string(head_).append(rows)), reading_};
+    FilePiece piece{InputFile::of_bytes(source_, std::string(head_).append(rows)), reading_,
+                    static_cast<std::size_t>(checked(stored_->Tell(), source_)),
+                    static_cast<std::size_t>(checked(stored_->GetSize(), source_))};
     reading_.rows_before += std::ranges::count(rows, '\n');
     text_.erase(0, length);
     return piece;
@@ -112,6 +119,7 @@ class TextPieces {
   }
 
   std::unique_ptr<arrow::util::Codec> codec_;
+  std::shared_ptr<arrow::io::RandomAccessFile> stored_;
   std::shared_ptr<arrow::io::InputStream> stream_;
   std::string source_;
   std::size_t piece_bytes_;
@@ -136,7 +144,7 @@ PieceReader open_in_pieces(const InputFile& file, std::size_t piece_bytes, const
   if (!stored.ok()) return {};
   const std::string magic = checked((*stored)->Read(4), source)->ToString();
   if (magic == "PAR1") return parquet_pieces(*stored, source, piece_bytes, options, context);
-  const bool small = std::filesystem::file_size(file.path) < piece_bytes;
+  const bool small = std::filesystem::file_size(file.path) < 2 * piece_bytes;
   if ((small && compression_of(magic) == arrow::Compression::UNCOMPRESSED) || !(*stored)->Seek(0).ok()) return {};
   const auto pieces = std::make_shared<TextPieces>(*stored, magic, source, piece_bytes, options, context);
   if (!pieces->start()) return {};

@@ -14,12 +14,14 @@ namespace ledgerwood {
 struct FilePiece {
   InputFile file;
   ReadOptions reading;  // the caller's, with what the first piece settled and this one's place in the file
+  std::size_t done;     // with this piece, of `total`, in any unit
+  std::size_t total;
 };
 
 // Gives each piece in turn, and then nothing.
 using PieceReader = std::function<std::optional<FilePiece>()>;
 
-// Empty if the file fits in one piece, or is of a kind that must be read whole. It refers to the context.
+// Empty if the file is small, or is of a kind that must be read whole. It refers to the context.
 PieceReader open_in_pieces(const InputFile& file, std::size_t piece_bytes, const ReadOptions& options,
                            const Context& context);
 

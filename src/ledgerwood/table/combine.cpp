@@ -195,6 +195,13 @@ Table stack(std::vector<Table> tables, const Context& context) {
   return whole;
 }
 
+Table appended(const Table& top, const Table& bottom) {
+  Table whole{top.source};
+  for (const auto& [above, below] : std::views::zip(top.columns, bottom.columns))
+    whole.columns.push_back(concatenate(std::array{&above, &below}));
+  return whole;
+}
+
 Table join(Table left, const Table& right, std::span<const JoinKey> keys, bool outer, const Context& context) {
   const Matches matches = match(left, right, keys, outer);
   std::vector<std::string> key_names;

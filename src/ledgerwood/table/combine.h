@@ -19,6 +19,9 @@ Table stack(std::vector<Table> tables, const Context& context);
 // A code is the same with or without its leading zeros, which spreadsheets drop.
 std::string_view without_zeros(std::string_view code);
 
+// The same for two parts of one file, whose columns are in the same order and whose codes stand as they are.
+Table appended(const Table& top, const Table& bottom);
+
 struct JoinKey {
   std::string left;
   std::string right;

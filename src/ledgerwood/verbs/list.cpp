@@ -11,6 +11,7 @@
 #include "ledgerwood/analysis/risk/screening.h"
 #include "ledgerwood/analysis/sample.h"
 #include "ledgerwood/analysis/score.h"
+#include "ledgerwood/analysis/scoring/streamed.h"
 #include "ledgerwood/analysis/train.h"
 #include "ledgerwood/analysis/value/value.h"
 #include "ledgerwood/base/error.h"
@@ -48,16 +49,32 @@ Outcome run_risk(Files files, const RiskOptions& options, const Context& context
   return Outcome::of(assess_risk(files, options, context), context);
 }
 
-Outcome run_score(Files files, const ScoreOptions& options, const Context& context) {
+Outcome run_score(Files files, const ScoreOptions& options, const std::string& out, const Context& context) {
   if (files.size() < 2) throw InputError("Name the model and then the data: ledgerwood score model.lw FILE --out DIR.");
   try {
     const Json saved = read_model(files.front());
     if (TypeModel::is(saved))
       return Outcome::of(place_banks(TypeModel::load(saved), files.subspan(1), options, context), context);
-    return Outcome::of(score(load_fitted_model(saved, files.front()), files.subspan(1), options, context), context);
+    const FittedModel fitted = load_fitted_model(saved, files.front());
+    if (auto streamed = score_in_pieces(fitted, files.subspan(1), options, out, context))
+      return Outcome::of(std::move(*streamed), context);
+    return Outcome::of(score(fitted, files.subspan(1), options, context), context);
   } catch (const DamagedModel& error) {
     refuse_damaged_model(files.front().path, error.what());
+  } catch (const std::bad_alloc&) {
+    throw InputError(
+        "{}: there is not enough memory. Give one CSV or Parquet file, sorted by firm, or lower --piece-size.",
+        files[1].path.string());
   }
+}
+
+// A large file's results wait on the disk that they are bound for.
+VerbRunner bind_score(OptionSet& set) {
+  const auto options = std::make_shared<ScoreOptions>();
+  options->declare(set);
+  return [options, &set](Files files, const Context& context) {
+    return run_score(files, *options, set.find("out").value(), context);
+  };
 }
 
 Outcome run_ratios(Files files, const ModelInputsOptions& options, const Context& context) {
@@ -113,7 +130,7 @@ std::span<const Verb> verbs() {
       {"train", "FILE...", "Fit one model to every labelled row, with no validation.",
        "ledgerwood train accounts.csv --target failed --learner boost --set max_depth=4 --out out/model", runs(train)},
       {"score", "MODEL FILE...", "Apply a saved model to new rows.",
-       "ledgerwood score out/distress/model.lw new_accounts.csv --explain --out out/scores", runs(run_score)},
+       "ledgerwood score out/distress/model.lw new_accounts.csv --explain --out out/scores", bind_score},
       {"export", "MODEL", "Write a saved model as ONNX and as XGBoost JSON.",
        "ledgerwood export out/distress/model.lw --out out/export", runs(export_model)},
       {"embed", "FILE...", "Write the tokens and BERT embedding of each distinct text in a column.",

@@ -69,6 +69,23 @@ Input from_rows(const Input& input, std::span<const std::int32_t> rows) {
   return input.with(std::move(values));
 }
 
+AccountsOptions as_in_training(AccountsOptions options, const Schema& schema) {
+  options.keep_every_row = true;
+  options.mapping = schema.mapping;
+  options.industry = "none";
+  options.reading.text_columns.push_back(schema.id_column);
+  options.reading.number_columns = schema.mapping.columns();
+  for (const InputSpec& spec : schema.inputs) {
+    if (spec.origin == InputSpec::Origin::figure) {
+      options.only_figures.push_back(spec.source);
+    } else {
+      (spec.is_number() ? options.reading.number_columns : options.reading.text_columns).push_back(spec.source);
+    }
+  }
+  options.with_figures = !options.only_figures.empty();
+  return options;
+}
+
 }  // namespace
 
 std::string category_key(std::string_view text) {
@@ -129,23 +146,9 @@ bool Schema::needs_history() const {
          std::ranges::any_of(inputs, [](const InputSpec& spec) { return !spec.is_current(); });
 }
 
-Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context,
-                            const std::function<void(Table&)>& amend) const {
-  options.keep_every_row = true;
-  options.mapping = mapping;
-  options.industry = "none";
-  options.reading.text_columns.push_back(id_column);
-  options.reading.number_columns = mapping.columns();
-  for (const InputSpec& spec : inputs) {
-    if (spec.origin == InputSpec::Origin::figure) {
-      options.only_figures.push_back(spec.source);
-    } else {
-      (spec.is_number() ? options.reading.number_columns : options.reading.text_columns).push_back(spec.source);
-    }
-  }
-  options.with_figures = !options.only_figures.empty();
-  Table table = read_tables(files, options, context);
-
+Table Schema::read_files(std::span<const InputFile> files, const AccountsOptions& options,
+                         const Context& context) const {
+  Table table = read_tables(files, as_in_training(options, *this), context);
   std::vector<std::string> absent;
   for (const InputSpec& spec : inputs) {
     const bool lacking = spec.origin == InputSpec::Origin::column && table.find(spec.source) == nullptr;
@@ -156,11 +159,15 @@ Accounts Schema::load_files(std::span<const InputFile> files, AccountsOptions op
         "{}: the model needs {}, which the file lacks: {}. Add or rename them; a column may be left blank.",
         table.source, counted(absent.size(), "column"), quoted_list(absent));
   }
-  if (amend) amend(table);
-  const auto settle = [&](std::string& given, const std::string& saved) {
-    if (!given.empty()) return;
-    given = !saved.empty() && table.find(saved) != nullptr ? saved : "none";
-    if (given == saved || saved.empty() || !needs_history()) return;
+  return table;
+}
+
+Accounts Schema::accounts_in(Table table, const AccountsOptions& given, const Context& context) const {
+  AccountsOptions options = as_in_training(given, *this);
+  const auto settle = [&](std::string& column, const std::string& saved) {
+    if (!column.empty()) return;
+    column = !saved.empty() && table.find(saved) != nullptr ? saved : "none";
+    if (column == saved || saved.empty() || !needs_history()) return;
     throw InputError(
         "{}: the model compares each firm with its year before, so it needs column '{}'. Add it, or name another with "
         "--id or --time.",

@@ -37,9 +37,12 @@ struct Schema {
 
   bool needs_history() const;
   // Reads new files as the schema needs them, keeping every row. Columns are matched by name.
-  // `amend` may change the table before any ratio is computed.
-  Accounts load_files(std::span<const InputFile> files, AccountsOptions options, const Context& context,
-                      const std::function<void(Table&)>& amend = {}) const;
+  Accounts load_files(std::span<const InputFile> files, const AccountsOptions& options, const Context& context) const {
+    return accounts_in(read_files(files, options, context), options, context);
+  }
+  // Its two halves, between which the table may be changed.
+  Table read_files(std::span<const InputFile> files, const AccountsOptions& options, const Context& context) const;
+  Accounts accounts_in(Table table, const AccountsOptions& given, const Context& context) const;
   // A category that training never saw counts as missing, with a notice.
   Inputs read(const Accounts& accounts, const Context& context) const;
 

@@ -255,9 +255,10 @@ Valuation value_trials(
   context.progress(stage, 0, trials.size());
   const std::size_t cells = run.final_rows.size() * run.rows.data.inputs.columns.size();
   // Three multiples leave one of two threads idle, so even large trials go in pairs.
-  const std::size_t at_once = cells <= kCellsOfASmallTrial ? trials.size() : context.threads() / 2 + 1;
+  const std::size_t at_once =
+      context.workers() != nullptr || cells <= kCellsOfASmallTrial ? trials.size() : context.threads() / 2 + 1;
   std::atomic<std::size_t> next = 0;
-  context.parallel_for(at_once, [&](std::size_t) {
+  context.parallel_tasks(at_once, [&](std::size_t) {
     for (std::size_t k = next++; k < trials.size(); k = next++) {
       const Trial& trial = trials[k];
       valuation.record(trial.test, value(k, run.rows.take(trial.train), run.rows.take(trial.test),

@@ -44,6 +44,8 @@ class SavedValuer : public Model {
   // Each multiple's model, by its name.
   Json describe() const override;
 
+  // Whether a row's inputs depend on the other firms in its file.
+  bool compares_firms() const { return parts_.pricing.with_market_risk; }
   // New accounts, with or without prices. `inputs` are those of the schema.
   PricedRows rows_of(const Accounts& accounts, const Inputs& inputs, const Context& context) const;
   // Adds their fair values, peers and any explanations to a result that has just the rows' keys.
