@@ -12,6 +12,7 @@ from ledgerwood._result import Model, Result
 from ledgerwood._verbs import (
     distress,
     dossier,
+    efficiency,
     embed,
     export,
     forecast,
@@ -55,6 +56,7 @@ __all__ = [
     "__version__",
     "distress",
     "dossier",
+    "efficiency",
     "embed",
     "export",
     "forecast",

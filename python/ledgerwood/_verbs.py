@@ -94,6 +94,12 @@ def dossier(*folders: FilePath, **options: Option) -> Result:
     return run("dossier", folders, options)
 
 
+@_with_options("efficiency")
+def efficiency(*data: Data, **options: Option) -> Result:
+    """Bank efficiency: `.scores`, `.peers`, and with periods `.productivity` and `.types`, with a report."""
+    return run("efficiency", data, options)
+
+
 @_with_options("train")
 def train(*data: Data, client: "Client | None" = None, **options: Option) -> Result:
     """One fit to every labelled row, with no validation, in `.model`."""

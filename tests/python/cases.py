@@ -2,9 +2,12 @@
 
 from functools import cache
 
+from banks import banks
+
 import ledgerwood as lw
 
 LABELS = ["failed", "misstated"]
+BANKS = {"inputs": ["capital", "staff"], "outputs": "income", "carry": "deposits", "bad": "npl"}
 BOOST = {"learner": "boost", "set": {"n_estimators": 15, "learning_rate": 0.2, "max_depth": 3}}
 
 
@@ -24,6 +27,7 @@ CASES = {
     "fraud": (accounts, {"target": "misstated", "drop": ["failed"], "time": "none", "seed": 4, **BOOST}),
     "forecast": (accounts, {"target": "roe", "drop": LABELS, "horizon": ["1", "2"], **BOOST}),
     "value": (accounts, {"market_cap": "Market value", "drop": LABELS, "effort": "quick"}),
+    "efficiency": (lambda: banks(40, 4), BANKS),
     "train": (accounts, {"target": "failed", **BOOST}),
 }
 

@@ -8,7 +8,8 @@ import onnxruntime
 import pandas as pd
 import pytest
 import xgboost
-from cases import BOOST, LABELS, accounts
+from banks import banks
+from cases import BANKS, BOOST, LABELS, accounts
 from firms import cross_section
 from small_bert import WORDS, write_bert
 
@@ -147,10 +148,12 @@ def test_a_text_model_is_refused_by_name(tmp_path):
         model.export(tmp_path / "out")
 
 
-def test_a_valuation_is_refused_by_name(tmp_path):
+def test_valuations_and_bank_types_are_refused_by_name(tmp_path):
     model = lw.value(accounts(), market_cap="Market value", drop=LABELS, test_size=0.2, **BOOST).model
     with pytest.raises(ValueError, match="multiples and peers of a valuation"):
         model.export(tmp_path)
+    with pytest.raises(ValueError, match="places banks in types"):
+        lw.efficiency(banks(40, 4), **BANKS).model.export(tmp_path)
 
 
 def test_an_estimator_exports_and_xgboost_matches_categories_by_name(tmp_path):

@@ -74,12 +74,12 @@ ExportResult export_subject(const ExportSubject& subject, const ExportOptions& o
 ExportResult export_model(std::span<const InputFile> files, const ExportOptions& options, const Context& context) {
   if (files.size() != 1) throw InputError("Name one model: ledgerwood export model.lw --out DIR.");
   Json saved = read_model(files[0]);
+  const FittedModel fitted = load_fitted_model(saved, files[0]);
   try {
     refuse_other_fields(saved, "target|classes|cost_ratio|schema|typical|distributions|score_distributions|model");
   } catch (const NotExportable& part) {
     refuse_export(part, "", "Score it with `ledgerwood score`.");
   }
-  const FittedModel fitted = FittedModel::open(files[0]);
   const auto derived = [](const InputSpec& spec) {
     return spec.origin != InputSpec::Origin::column || spec.name != spec.source;
   };
