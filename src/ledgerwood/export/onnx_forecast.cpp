@@ -5,7 +5,9 @@
 #include <functional>
 #include <ranges>
 
+#include "ledgerwood/analysis/forecast/anchored.h"
 #include "ledgerwood/analysis/forecast/forecaster.h"
+#include "ledgerwood/analysis/forecast/other_earnings.h"
 #include "ledgerwood/base/saved.h"
 #include "ledgerwood/evaluate/intervals.h"
 #include "ledgerwood/export/onnx_parts.h"
@@ -48,7 +50,7 @@ std::string first_known(OnnxGraph& graph, std::span<const std::string> series) {
   return known;
 }
 
-// What Anchor::with_past divides by the size of a move: the start over the last value and the median, and the swing.
+// What Anchor::with_gaps divides by the size of a move: the start over the last value and the median, and the swing.
 std::vector<std::string> moves_in_past(OnnxGraph& graph, std::span<const std::string> past, const std::string& start) {
   const std::string zero = graph.reals({0});
   std::string previous = start;
@@ -77,29 +79,61 @@ std::vector<std::string> moves_in_past(OnnxGraph& graph, std::span<const std::st
           graph.node("Div", {swing, count})};
 }
 
+// Empty if the model has no such input.
+std::string input_named(OnnxGraph& graph, const OnnxColumns& columns, const std::vector<InputSpec>& inputs,
+                        std::string_view name) {
+  const auto found = std::ranges::find(inputs, name, &InputSpec::name);
+  return found == inputs.end() ? "" : graph.columns(columns.matrix, {found - inputs.begin()});
+}
+
+// As on_other_earnings gives them, less the start.
+std::vector<std::string> gaps_to_other_earnings(OnnxGraph& graph, const OnnxColumns& columns,
+                                                const std::vector<InputSpec>& inputs, const std::string& subject,
+                                                const std::string& start) {
+  std::vector<std::string> gaps;
+  const std::string earnings = input_named(graph, columns, inputs, kNetIncome);
+  for (const auto& [ratio, title, before_tax] : kEarningsMeasures) {
+    std::string amount = input_named(graph, columns, inputs, ratio);
+    if (earnings.empty() || amount.empty()) continue;
+    if (before_tax) {
+      const std::string taxed = graph.node("Mul", {amount, graph.singles({kKeptAfterTax})});
+      amount = graph.node("Where", {graph.node("Greater", {amount, graph.singles({0})}), taxed, amount});
+    }
+    const std::string multiple = graph.node("Div", {input_named(graph, columns, inputs, subject), earnings});
+    const std::string restated = infinite_as_missing(graph, graph.node("Mul", {amount, multiple}));
+    gaps.push_back(graph.node("Sub", {graph.cast(restated, OnnxType::real), start}));
+  }
+  return gaps;
+}
+
 OnnxBand anchored_band(OnnxGraph& graph, OnnxColumns columns, const std::vector<InputSpec>& inputs, const Json& saved,
                        double coverage) {
   const Json& anchor = saved.at("anchor");
-  refuse_other_fields(anchor, "history|usual|low|high|least_size");
+  refuse_other_fields(anchor, "history|usual|low|high|least_size|is_earnings");
   const auto constant = [&](const char* name) { return graph.reals({anchor.at(name).get<double>()}); };
+  const std::vector<std::string> history = anchor.at("history");
   std::vector<std::string> series;
-  for (const std::string name : anchor.at("history")) {
-    const Wholes place = places_in({std::ranges::find(inputs, name, &InputSpec::name) - inputs.begin()}, columns);
-    series.push_back(graph.cast(graph.columns(columns.matrix, place), OnnxType::real));
+  for (const std::string& name : history) {
+    check_saved(std::ranges::contains(inputs, name, &InputSpec::name), "the history of its target");
+    series.push_back(graph.cast(input_named(graph, columns, inputs, name), OnnxType::real));
   }
-  check_saved(!series.empty(), "the history of its target");
   const std::string latest = held_within(graph, first_known(graph, series), constant("low"), constant("high"));
   const std::string start = first_known(graph, std::array{latest, constant("usual")});
   const std::string size = graph.node("Add", {constant("least_size"), graph.node("Abs", {start})});
-  if (series.size() > 1) {
-    std::vector<std::string> moves = moves_in_past(graph, std::span(series).subspan(1), start);
-    for (std::string& move : moves)
-      move = held_within(graph, graph.node("Div", {move, size}), graph.reals({-1e9}), graph.reals({1e9}));
-    columns = with_numbers(graph, columns, moves);
-  }
-  OnnxBand band = interval_band(graph, columns, saved.at("model"), coverage);
+
+  std::vector<std::string> gaps;
+  if (anchor.at("is_earnings")) gaps = gaps_to_other_earnings(graph, columns, inputs, history.front(), start);
+  if (series.size() > 1) gaps.append_range(moves_in_past(graph, std::span(series).subspan(1), start));
+  for (std::string& gap : gaps)
+    gap = held_within(graph, graph.node("Div", {gap, size}), graph.reals({-1e9}), graph.reals({1e9}));
+  if (!gaps.empty()) columns = with_numbers(graph, columns, gaps);
+
+  OnnxBand band = interval_band(graph, columns, saved.at("moves"), coverage);
   for (std::string& move : band) move = graph.node("Add", {start, graph.node("Mul", {size, move})});
-  return band;
+  if (!saved.contains("levels")) return band;
+  const std::string way = graph.node("Sub", {onnx_scores(graph, columns, saved["levels"]).matrix, band[0]});
+  const std::string middle = graph.node("Add", {band[0], graph.node("Mul", {way, graph.reals({kSayOfLevels})})});
+  return {middle, graph.node("Min", {band[1], middle}), graph.node("Max", {band[2], middle})};
 }
 
 }  // namespace

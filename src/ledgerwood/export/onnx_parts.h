@@ -29,6 +29,7 @@ std::vector<T> field_of(const Json& entries, const char* name) {
   return values;
 }
 
+std::string infinite_as_missing(OnnxGraph& graph, const std::string& values);
 // Unlike Clip, Min and Max, this is sure to let a gap through.
 std::string held_within(OnnxGraph& graph, const std::string& values, const std::string& low, const std::string& high);
 // As finite_float gives them.

@@ -8,10 +8,6 @@
 namespace ledgerwood {
 namespace {
 
-std::string infinite_as_missing(OnnxGraph& graph, const std::string& values) {
-  return graph.node("Where", {graph.node("IsInf", {values}), graph.singles({NAN}), values});
-}
-
 const Json& one_a_column(const Json& entries, const OnnxColumns& columns) {
   check_saved(entries.size() == columns.categories.size(), "a step's inputs");
   return entries;
@@ -127,6 +123,10 @@ OnnxColumns target_statistics_step(OnnxGraph& graph, const OnnxColumns& columns,
 }
 
 }  // namespace
+
+std::string infinite_as_missing(OnnxGraph& graph, const std::string& values) {
+  return graph.node("Where", {graph.node("IsInf", {values}), graph.singles({NAN}), values});
+}
 
 std::string held_within(OnnxGraph& graph, const std::string& values, const std::string& low, const std::string& high) {
   const std::string raised = graph.node("Where", {graph.node("Less", {values, low}), low, values});

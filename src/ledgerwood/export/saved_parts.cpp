@@ -33,7 +33,7 @@ void refuse_kind(const std::string& kind) {
 }
 
 std::string checked_kind(const Json& part) {
-  static const std::map<std::string, std::string> fields = {{"anchored", "anchor|model"},
+  static const std::map<std::string, std::string> fields = {{"anchored", "anchor|moves|levels"},
                                                             {"forecaster", "subject|origin|coverage|horizons"},
                                                             {"intervals", "scaled_errors|model|spread"},
                                                             {"seen_inputs", "kept"},

@@ -12,8 +12,6 @@
 namespace ledgerwood {
 namespace {
 
-constexpr double kSayOfLevels = 1.0 / 3;
-
 // As ratios do, and amounts do not.
 bool shares_one_scale(const Anchor& anchor, std::vector<double> starts) {
   for (double& start : starts) start = anchor.size(start);

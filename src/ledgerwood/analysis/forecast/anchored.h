@@ -8,6 +8,9 @@
 
 namespace ledgerwood {
 
+// The weight of the model of levels, where there is one beside the model of moves.
+inline constexpr double kSayOfLevels = 1.0 / 3;
+
 class Anchored : public Learner {
  public:
   // `history` names the inputs that hold the value now and in earlier periods, latest first.

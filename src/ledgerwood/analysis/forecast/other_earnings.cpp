@@ -5,29 +5,6 @@
 #include <ranges>
 
 namespace ledgerwood {
-namespace {
-
-// Each measure is a library ratio over closing assets, so that the assets cancel.
-constexpr std::string_view kNetIncome = "roa_closing";
-
-struct EarningsMeasure {
-  std::string_view ratio;
-  std::string_view title;
-  bool before_tax = false;
-};
-constexpr auto kEarningsMeasures = std::to_array<EarningsMeasure>({
-    {"core_earnings_to_assets", "core earnings", true},
-    {"usual_core_earnings_to_assets", "usual core earnings", true},
-    {"ebit_to_assets", "operating profit", true},
-    {"cash_flow_to_assets", "cash flow"},
-    {"last_earnings_to_assets", "last year's earnings"},
-    {"usual_earnings_to_assets", "usual earnings"},
-});
-
-// A round figure is enough: it only keeps tax from passing for a gap.
-constexpr float kKeptAfterTax = 0.75F;
-
-}  // namespace
 
 bool follows_earnings(const Inputs& inputs, const Input& subject) {
   const Input* earnings = inputs.find(kNetIncome);
