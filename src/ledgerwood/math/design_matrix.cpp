@@ -2,6 +2,7 @@
 
 #include <hwy/aligned_allocator.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -14,25 +15,43 @@ HWY_BEFORE_NAMESPACE();
 namespace ledgerwood::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void add_multiple(const float* column, double factor, std::size_t count, double* sum) {
-  const hn::ScalableTag<double> doubles;
-  const hn::Rebind<float, decltype(doubles)> floats;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(doubles)) {
-    const auto value = hn::PromoteTo(doubles, hn::LoadN(floats, column + i, count - i));
-    hn::StoreN(hn::MulAdd(value, hn::Set(doubles, factor), hn::LoadN(doubles, sum + i, count - i)), doubles, sum + i,
-               count - i);
+using Doubles = hn::ScalableTag<double>;
+// Columns are taken four at a time, so that each load of the shared vector serves four products.
+using FourColumns = std::array<const float*, 4>;
+
+HWY_INLINE hn::Vec<Doubles> widened(const float* values) {
+  return hn::PromoteTo(Doubles(), hn::LoadU(hn::Rebind<float, Doubles>(), values));
+}
+
+void add_multiples(FourColumns columns, std::array<double, 4> factors, std::size_t count, double* sums) {
+  const Doubles tag;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    auto sum = hn::LoadU(tag, sums + i);
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; ++c) sum = hn::MulAdd(widened(columns[c] + i), hn::Set(tag, factors[c]), sum);
+    hn::StoreU(sum, tag, sums + i);
+  }
+  for (; i < count; ++i) {
+    for (int c = 0; c < 4; ++c) sums[i] += columns[c][i] * factors[c];
   }
 }
 
-double dot(const float* column, const double* values, std::size_t count) {
-  const hn::ScalableTag<double> doubles;
-  const hn::Rebind<float, decltype(doubles)> floats;
-  auto sum = hn::Zero(doubles);
-  for (std::size_t i = 0; i < count; i += hn::Lanes(doubles)) {
-    const auto value = hn::PromoteTo(doubles, hn::LoadN(floats, column + i, count - i));
-    sum = hn::MulAdd(value, hn::LoadN(doubles, values + i, count - i), sum);
+std::array<double, 4> dots(FourColumns columns, const double* values, std::size_t count) {
+  const Doubles tag;
+  std::array<hn::Vec<Doubles>, 4> lanes{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+  const std::size_t whole = count - count % hn::Lanes(tag);
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(tag)) {
+#pragma GCC unroll 4
+    for (int c = 0; c < 4; ++c) lanes[c] = hn::MulAdd(widened(columns[c] + i), hn::LoadU(tag, values + i), lanes[c]);
   }
-  return hn::ReduceSum(doubles, sum);
+  std::array<double, 4> sums{};
+#pragma GCC unroll 4
+  for (int c = 0; c < 4; ++c) {
+    sums[c] = hn::ReduceSum(tag, lanes[c]);
+    for (std::size_t i = whole; i < count; ++i) sums[c] += columns[c][i] * values[i];
+  }
+  return sums;
 }
 
 // Adds one panel of rows to the lower triangle, four columns by four so that each load feeds four products.
@@ -79,26 +98,41 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ledgerwood {
 
-HWY_EXPORT(add_multiple);
-HWY_EXPORT(dot);
+HWY_EXPORT(add_multiples);
+HWY_EXPORT(dots);
 HWY_EXPORT(add_gram);
+
+namespace {
+
+// Past the end, the last column stands in.
+std::array<const float*, 4> four_columns(const DesignMatrix& matrix, std::size_t first, std::size_t row) {
+  std::array<const float*, 4> four{};
+  for (std::size_t c = 0; c < 4; ++c)
+    four[c] = matrix.columns[std::min(first + c, matrix.columns.size() - 1)].data() + row;
+  return four;
+}
+
+}  // namespace
 
 std::vector<double> DesignMatrix::times(std::span<const double> coefficients, const Context& context) const {
   std::vector<double> product(rows);
   context.parallel_chunks(rows, 2048, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t c = 0; c < columns.size(); ++c) {
-      HWY_DYNAMIC_DISPATCH(add_multiple)(&columns[c][begin], coefficients[c], end - begin, &product[begin]);
+    for (std::size_t c = 0; c < columns.size(); c += 4) {
+      std::array<double, 4> factors{};
+      std::ranges::copy(coefficients.subspan(c, std::min(4UZ, columns.size() - c)), factors.begin());
+      HWY_DYNAMIC_DISPATCH(add_multiples)(four_columns(*this, c, begin), factors, end - begin, &product[begin]);
     }
   });
   return product;
 }
 
 std::vector<double> DesignMatrix::transposed_times(std::span<const double> values, const Context& context) const {
-  std::vector<double> product(columns.size());
+  std::vector<double> product(columns.size() + 3);
   context.parallel_chunks(columns.size(), 16, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t c = begin; c < end; ++c)
-      product[c] = HWY_DYNAMIC_DISPATCH(dot)(columns[c].data(), values.data(), rows);
+    for (std::size_t c = begin; c < end; c += 4)
+      std::ranges::copy(HWY_DYNAMIC_DISPATCH(dots)(four_columns(*this, c, 0), values.data(), rows), &product[c]);
   });
+  product.resize(columns.size());
   return product;
 }
 

@@ -2,8 +2,10 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <numeric>
 
 #include "ledgerwood/base/odds.h"
+#include "ledgerwood/math/log_losses.h"
 #include "ledgerwood/math/statistics.h"
 
 namespace ledgerwood {
@@ -29,15 +31,15 @@ class Newton {
     at_ = prior_;
     const double average = mean(problem.target, problem.weights);
     at_[slopes_] = problem.logistic ? logit(std::clamp(average, 1e-9, 1 - 1e-9)) : average;
-    measure(at_);
+    if (!problem.weights.empty()) total_weight_ = std::reduce(problem.weights.begin(), problem.weights.end());
+    start({});
   }
 
   // One step from the given coefficients, with `offsets` added to the rows' scores. Returns the share by which the
   // objective fell.
   double improve(std::vector<double>& coefficients, std::span<const double> offsets, bool fresh_curvature) {
-    offsets_ = offsets;
     std::ranges::copy(coefficients, at_.data());
-    measure(at_);
+    start(offsets);
     if (fresh_curvature) update_curvature();
     const double fall = step();
     coefficients.assign(at_.begin(), at_.end());
@@ -66,20 +68,23 @@ class Newton {
  private:
   double weight(std::size_t row) const { return problem_.weights.empty() ? 1 : problem_.weights[row]; }
 
-  // Sets the loss and each row's derivatives.
-  void measure(const VectorXd& coefficients) {
-    residuals_ = design_.times(view(coefficients), context_);
-    hessians_.resize(design_.rows);
+  void start(std::span<const double> offsets) {
+    scores_ = design_.times(view(at_), context_);
+    std::ranges::transform(scores_, offsets, scores_.begin(), std::plus());
+    measure(scores_);
+  }
+
+  // Sets the loss and the fitted values.
+  void measure(const std::vector<double>& scores) {
+    fitted_ = scores;
+    if (problem_.logistic) {
+      loss_ = summed_log_loss(scores, problem_.target, problem_.weights, fitted_);
+      return;
+    }
     loss_ = 0;
-    total_weight_ = 0;
     for (std::size_t row = 0; row < design_.rows; ++row) {
-      const double score = residuals_[row] + (offsets_.empty() ? 0 : offsets_[row]);
-      const double fitted = problem_.logistic ? logistic(score) : score;
-      const double error = fitted - problem_.target[row];
-      loss_ += weight(row) * (problem_.logistic ? log_loss(score, problem_.target[row]) : error * error / 2);
-      residuals_[row] = weight(row) * error;
-      hessians_[row] = weight(row) * (problem_.logistic ? fitted * (1 - fitted) + 1e-12 : 1);
-      total_weight_ += weight(row);
+      const double error = scores[row] - problem_.target[row];
+      loss_ += weight(row) * error * error / 2;
     }
   }
 
@@ -89,7 +94,10 @@ class Newton {
   }
 
   void update_curvature() {
-    const std::vector<double> gram = design_.weighted_gram(hessians_, context_);
+    std::vector<double> hessians(design_.rows);
+    for (std::size_t row = 0; row < design_.rows; ++row)
+      hessians[row] = weight(row) * (problem_.logistic ? fitted_[row] * (1 - fitted_[row]) + 1e-12 : 1);
+    const std::vector<double> gram = design_.weighted_gram(hessians, context_);
     curvature_ = Eigen::Map<const MatrixXd>(gram.data(), slopes_ + 1, slopes_ + 1);
   }
 
@@ -137,25 +145,44 @@ class Newton {
     return to - at_;
   }
 
-  // One step, halved until it helps. Returns the fall in the objective.
+  // One step. Returns the fall in the objective.
   double step() {
-    const std::vector<double> pull = design_.transposed_times(residuals_, context_);
+    std::vector<double> residuals(design_.rows);
+    for (std::size_t row = 0; row < design_.rows; ++row)
+      residuals[row] = weight(row) * (fitted_[row] - problem_.target[row]);
+    const std::vector<double> pull = design_.transposed_times(residuals, context_);
     VectorXd gradient = Eigen::Map<const VectorXd>(pull.data(), slopes_ + 1);
     gradient.head(slopes_) += l2_ * (at_ - prior_).head(slopes_);
     const bool constrained = problem_.l1 > 0 || std::ranges::any_of(problem_.signs, std::identity());
-    VectorXd move = constrained ? constrained_move(penalised_curvature(), gradient)
-                                : VectorXd(penalised_curvature().ldlt().solve(-gradient));
+    return constrained ? advance(constrained_move(penalised_curvature(), gradient), false)
+                       : advance(penalised_curvature().ldlt().solve(-gradient), problem_.logistic);
+  }
+
+  // Halves the move until it helps. Far from the optimum Newton's steps fall short, and trying a longer one costs
+  // much less than another curvature.
+  double advance(const VectorXd& move, bool may_lengthen) {
+    const std::vector<double> shifts = design_.times(view(move), context_);
     const double before = loss_ + penalty(at_);
-    for (int halving = 0; halving < 20; ++halving, move /= 2) {
-      const VectorXd trial = at_ + move;
-      measure(trial);
-      const double fall = before - loss_ - penalty(trial);
-      if (!(fall >= -1e-13 * before)) continue;
-      at_ = trial;
-      return fall;
+    std::vector<double> scores(design_.rows);
+    const auto fall_at = [&](double length) {
+      for (std::size_t row = 0; row < design_.rows; ++row) scores[row] = scores_[row] + length * shifts[row];
+      measure(scores);
+      return before - loss_ - penalty(at_ + length * move);
+    };
+    double length = 1;
+    double fall = fall_at(length);
+    while (!(fall >= -1e-13 * before) && length > 1e-6) fall = fall_at(length /= 2);
+    if (!(fall >= -1e-13 * before)) {
+      measure(scores_);
+      return 0;
     }
-    measure(at_);
-    return 0;
+    if (may_lengthen && length == 1 && fall > 1e-3 * before) {
+      for (double longer = 0; length < 8 && (longer = fall_at(1.3 * length)) > fall; length *= 1.3) fall = longer;
+      fall_at(length);
+    }
+    at_ += length * move;
+    scores_ = std::move(scores);
+    return fall;
   }
 
   const DesignMatrix& design_;
@@ -166,11 +193,10 @@ class Newton {
   VectorXd prior_;
   VectorXd at_;
   MatrixXd curvature_;
-  std::span<const double> offsets_;
-  std::vector<double> residuals_;
-  std::vector<double> hessians_;
+  std::vector<double> scores_;
+  std::vector<double> fitted_;
   double loss_ = 0;
-  double total_weight_ = 0;
+  double total_weight_ = static_cast<double>(design_.rows);
 };
 
 // Minus the logarithm of the summed odds of the other classes.
