@@ -79,8 +79,8 @@ std::string change_sentence(const Banks& banks, const Productivity& productivity
   const double plain = geometric_mean(productivity.malmquist, steps, &MalmquistIndex::index);
   const double full = geometric_mean(productivity.factors, steps, &FiveFactors::dstfp);
   if (std::isnan(plain)) return {};
-  const std::string text = fmt::format("The average bank's productivity changed by {} a {}, by the Malmquist index.",
-                                       change_text(plain), step_noun(banks));
+  std::string text = fmt::format("The average bank's productivity changed by {} a {}, by the Malmquist index.",
+                                 change_text(plain), step_noun(banks));
   if (!productivity.rule.sustainable || std::isnan(full)) return text;
   const auto added = std::span(banks.schema.figures).subspan(banks.schema.inputs + banks.schema.outputs);
   return fmt::format(
