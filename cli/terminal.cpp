@@ -78,6 +78,8 @@ Observer terminal_observer(bool quiet) {
       std::signal(received, SIG_DFL);
     });
   }
+  // A limit on file size then fails a write, as a full disk does, and the drafts are cleared away.
+  std::signal(SIGXFSZ, SIG_IGN);
   Observer observer{.cancelled = [] { return interrupted.load(); }};
   if (quiet) return observer;
   if (is_terminal(STDERR_FILENO)) observer.progress = draw_progress;

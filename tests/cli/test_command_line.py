@@ -60,7 +60,7 @@ def test_a_slip_gets_a_suggestion(shell, firms, old, new, message):
 
 def test_json_is_all_that_is_printed(shell, firms, tmp_path):
     printed = json.loads(shell(firms + " --json").stdout)
-    assert sorted(printed.pop("files")) == sorted(map(str, (tmp_path / "out").iterdir()))
+    assert sorted(printed.pop("files")) == sorted(map(str, (tmp_path / "out").glob("[!.]*")))
     assert printed == json.loads((tmp_path / "out/summary.json").read_text())
     assert "no column 'z'" in json.loads(shell(firms + " --json --drop z", status=2).stdout)["error"]
 

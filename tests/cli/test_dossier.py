@@ -159,5 +159,5 @@ def test_a_project_without_statements_goes_beside_its_file_and_has_no_ratios(she
     panel().to_csv(tmp_path / "here/firms.csv", index=False)
     (tmp_path / "here/p.toml").write_text('files = "firms.csv"\n[distress]\ntarget = "y"\nlearner = "logit"\n')
     assert "Wrote here/results/report.html" in shell("ledgerwood run here/p.toml", cwd=tmp_path).stdout
-    written = {path.name for path in (tmp_path / "here/results").iterdir()}
+    written = {path.name for path in (tmp_path / "here/results").glob("[!.]*")}
     assert written == {"distress", "report.html", "summary.json", "watchlist.csv"}

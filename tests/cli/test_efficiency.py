@@ -166,7 +166,7 @@ def test_rows_stand_for_banks_without_ids_and_few_banks_get_a_warning(ledgerwood
     run = ledgerwood("efficiency", banks(4).drop(columns=["bank", "year"]), *PLAIN)
     assert list(run.csv("scores.csv").id) == [1, 2, 3, 4]
     assert "for want of a rival" in run.stdout
-    assert {path.name for path in run.out.iterdir()} == {"report.html", "summary.json", "scores.csv", "peers.csv"}
+    assert {path.name for path in run.out.glob("[!.]*")} == {"report.html", "summary.json", "scores.csv", "peers.csv"}
 
 
 def test_names_stay_text(ledgerwood):

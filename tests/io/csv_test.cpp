@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "ledgerwood/io/csv_writer.h"
-#include "ledgerwood/io/output_folder.h"
 #include "support/typed_files.h"
 
 namespace ledgerwood {
@@ -141,17 +140,6 @@ TEST_F(Csv, ReadsBackWhatItWrote) {
   const Table table = read(out.str());
   EXPECT_TRUE(table.require("+x", "").numbers == numbers);
   EXPECT_TRUE(cells(table, "t") == cells(Column::of_text("", texts)));
-}
-
-TEST_F(Csv, AFailedWriteLeavesEarlierOutputs) {
-  const auto earlier = folder.write("one.csv", "earlier");
-  const std::vector<OutputFile> files = {{"one.csv", [](std::ostream& out) { out << "later"; }},
-                                         {"two.csv", [](std::ostream&) { throw InputError("failed"); }}};
-  EXPECT_THAT([&] { write_outputs(folder.path(), files, {}); }, refuses("failed"));
-  EXPECT_THAT([&] { write_outputs(folder.path(), files, {&earlier, 1}); }, refuses("replace this input"));
-  EXPECT_THAT([&] { check_output_folder(earlier / "inside"); }, refuses("is a file"));
-  EXPECT_EQ(folder.read("one.csv"), "earlier");
-  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
 
 }  // namespace

@@ -2,28 +2,15 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <fstream>
+#include <map>
 #include <system_error>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/io/folder_update.h"
 
 namespace ledgerwood {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Removes whatever is still under a temporary name.
-struct Drafts {
-  ~Drafts() {
-    std::error_code ignored;
-    for (const fs::path& path : paths) fs::remove(path, ignored);
-  }
-
-  std::vector<fs::path> paths;
-};
-
-}  // namespace
 
 OutputFile json_file(std::string name, Json document) {
   const auto kept = std::make_shared<Json>(std::move(document));
@@ -51,30 +38,45 @@ void check_output_folder(const fs::path& folder) {
   }
 }
 
-void write_outputs(const fs::path& folder, std::span<const OutputFile> files, std::span<const fs::path> inputs) {
+std::vector<std::string> write_outputs(const fs::path& folder, std::span<const OutputFile> files,
+                                       std::span<const fs::path> inputs) {
   check_output_folder(folder);
-  std::error_code ignored;
-  for (const OutputFile& file : files) {
-    const fs::path target = folder / file.name;
-    if (fs::is_directory(target, ignored)) {
-      throw InputError("{}: a folder has the name of one of the results. Name another --out.", target.string());
-    }
-    for (const fs::path& input : inputs) {
-      if (!fs::equivalent(input, target, ignored)) continue;
-      throw InputError("{}: the results would replace this input. Name another folder with --out.", input.string());
-    }
+  std::map<std::string, FolderUpdate> updates;  // by subfolder
+  const auto update_of = [&](const std::string& subfolder) -> FolderUpdate& {
+    check_output_folder(folder / subfolder);
+    return updates.try_emplace(subfolder, folder / subfolder, inputs).first->second;
+  };
+  FolderUpdate& whole = update_of("");
+  for (const OutputFile& file : files)
+    update_of(fs::path(file.name).parent_path()).check_name(fs::path(file.name).filename());
+  for (const OutputFile& file : files)
+    update_of(fs::path(file.name).parent_path()).draft(fs::path(file.name).filename(), file.write);
+
+  std::vector<Move> moves;
+  std::vector<Move> arrivals;
+  std::vector<std::string> removed;
+  const auto plan = [&](const std::string& subfolder) {
+    for (const std::string& name : update_of(subfolder).plan(moves, arrivals))
+      removed.push_back(fs::path(subfolder) / name);
+  };
+  std::map<std::string, const FolderUpdate*> written;
+  for (const auto& [subfolder, update] : updates) {
+    if (subfolder.empty()) continue;
+    plan(subfolder);
+    written[subfolder] = &update;
   }
-  fs::create_directories(folder);
-  Drafts drafts;
-  for (const OutputFile& file : files) {
-    drafts.paths.push_back(folder / fmt::format(".{}.{}.part", file.name, getpid()));
-    std::ofstream out(drafts.paths.back(), std::ios::binary);
-    if (out) file.write(out);
-    out.close();
-    if (!out)
-      throw std::system_error(errno, std::generic_category(), "could not write " + (folder / file.name).string());
+  const std::vector<std::string> retired =
+      written.empty() ? std::vector<std::string>() : whole.replace_subfolders(written);
+  for (const std::string& subfolder : retired) plan(subfolder);
+  plan("");
+  // Every earlier file leaves before a new one arrives, so not even a power cut can mix them.
+  moves.append_range(arrivals);
+  move_together(moves);
+  for (const std::string& subfolder : retired) {
+    updates.erase(subfolder);
+    rmdir((folder / subfolder).c_str());  // which spares one that holds anything of the user's
   }
-  for (std::size_t i = 0; i < files.size(); ++i) fs::rename(drafts.paths[i], folder / files[i].name);
+  return removed;
 }
 
 }  // namespace ledgerwood

@@ -31,9 +31,10 @@ std::filesystem::path nearest_existing(const std::filesystem::path& folder);
 // Throws an InputError if the folder could not be written, so that a long run fails before it starts. Creates nothing.
 void check_output_folder(const std::filesystem::path& folder);
 
-// Writes under temporary names and then renames, so a failure leaves earlier outputs untouched. Refuses to replace
-// one of `inputs`.
-void write_outputs(const std::filesystem::path& folder, std::span<const OutputFile> files,
-                   std::span<const std::filesystem::path> inputs);
+// Puts all the files in place or none, and returns the names of the stale files of an earlier run that it removed.
+// It neither replaces nor removes one of `inputs`, and waits for any other run that is writing there. A file's name may
+// have one subfolder in it.
+std::vector<std::string> write_outputs(const std::filesystem::path& folder, std::span<const OutputFile> files,
+                                       std::span<const std::filesystem::path> inputs);
 
 }  // namespace ledgerwood

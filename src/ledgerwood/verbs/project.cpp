@@ -83,14 +83,15 @@ SharedTable read_once(std::deque<PlannedStep>& plan, const PlannedStep& first, c
   return {std::move(file), context.notices()};
 }
 
+// It outlives the project, since the outcomes write their files later.
 Observer observer_for(const Step& step, const Context& context) {
-  return {[&](std::string_view stage, std::size_t done, std::size_t total) {
-            context.progress(fmt::format("{}: {}", step.name, stage), done, total);
+  return {[name = step.name, context](std::string_view stage, std::size_t done, std::size_t total) {
+            context.progress(fmt::format("{}: {}", name, stage), done, total);
           },
-          [&](const std::string& text) {
-            if (step.listed) context.notice(text);
+          [shown = step.listed, context](const std::string& text) {
+            if (shown) context.notice(text);
           },
-          [&] {
+          [context] {
             context.check_cancelled();
             return false;
           }};
@@ -114,7 +115,7 @@ Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Con
   dossier.declare(dossier_options);
   for (const Setting& setting : project.dossier) apply_setting(setting, dossier_options);
   std::deque<PlannedStep> plan;
-  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> inputs{file};
   for (const Step& step : project.steps) {
     plan.emplace_back(step, context).job.options().set("out", (dossier.out / step.name).string());
     inputs.append_range(step.files | std::views::transform(&InputFile::path));
@@ -122,7 +123,8 @@ Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Con
   keep_labels_apart(plan, context);
 
   std::map<std::string, SharedTable> tables;
-  std::vector<Outcome> outcomes;
+  const auto outcomes = std::make_shared<std::deque<Outcome>>();
+  std::vector<OutputFile> parts;
   std::vector<Findings> findings;
   std::string verdicts;
   for (PlannedStep& planned : plan) {
@@ -134,13 +136,16 @@ Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Con
       if (!step.listed && !holds_statements(table->second.file, planned.reading)) continue;
       const Context own_context = planned.job.context(observer);
       for (const std::string& notice : table->second.notices) own_context.notice(notice);
-      Outcome& outcome = outcomes.emplace_back(planned.job.run({&table->second.file, 1}, own_context));
+      Outcome& outcome = outcomes->emplace_back(planned.job.run({&table->second.file, 1}, own_context));
       planned.job.record_command(outcome, step.files);
-      outcome.inputs = inputs;
-      outcome.save(planned.job.out());
       findings.push_back(Findings::of_run(planned.job.out(), outcome.files));
+      inputs.append_range(outcome.inputs);
+      for (const OutputFile& part : outcome.files) parts.push_back({step.name + '/' + part.name, part.write});
       verdicts += fmt::format("  {:<12}{}\n", step.name + " ", outcome.summary.substr(0, outcome.summary.find('\n')));
     } catch (const InputError& error) {
+      // What has finished is kept, unless it would stand among an earlier run's results.
+      if (!parts.empty() && !std::filesystem::exists(dossier.out / "watchlist.csv"))
+        write_outputs(dossier.out, parts, inputs);
       throw InputError("{}, [{}]: {}", file.string(), step.name, error.what());
     }
   }
@@ -149,6 +154,9 @@ Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Con
   Outcome outcome = Outcome::of(make_dossier(std::move(findings), dossier, joining), context);
   outcome.summary += "\n" + verdicts + "\n";
   outcome.inputs = std::move(inputs);
+  outcome.parts = std::move(parts);
+  outcomes->push_back({.owner = outcome.owner});
+  outcome.owner = outcomes;
   return outcome;
 }
 

@@ -15,9 +15,14 @@
 namespace ledgerwood {
 
 std::string Outcome::save(const std::filesystem::path& folder) const {
-  write_outputs(folder, files, inputs);
-  return fmt::format("Wrote {}{}.\n", (folder / files.front().name).string(),
-                     files.size() > 1 ? fmt::format(" and {} beside it", counted(files.size() - 1, "file")) : "");
+  std::vector<std::filesystem::path> spared = inputs;
+  for (std::filesystem::path& input : spared) input = folder / input;
+  std::vector<OutputFile> all = parts;
+  all.append_range(files);
+  const std::vector<std::string> stale = write_outputs(folder, all, spared);
+  return fmt::format("Wrote {}{}.\n{}", (folder / files.front().name).string(),
+                     files.size() > 1 ? fmt::format(" and {} beside it", counted(files.size() - 1, "file")) : "",
+                     stale.empty() ? "" : fmt::format("Removed {}, left by the run before.\n", quoted_list(stale)));
 }
 
 const Verb& find_verb(std::string_view name) {
@@ -59,8 +64,18 @@ Outcome Job::run(std::span<const InputFile> files, const Context& context) const
   if (!out_.empty()) check_output_folder(out_);
   Outcome outcome = runner_(files, context);
   for (const InputFile& file : files) {
-    if (!file.in_memory()) outcome.inputs.push_back(std::filesystem::absolute(file.path));
+    if (!file.in_memory()) outcome.inputs.push_back(file.path);
   }
+  // An option may name a file too, as --model does.
+  for (const Json& value : options_.values()) {
+    std::error_code ignored;
+    if (value.is_string() && std::filesystem::is_regular_file(value.get<std::string>(), ignored))
+      outcome.inputs.emplace_back(value.get<std::string>());
+  }
+  for (std::filesystem::path& input : outcome.inputs) input = std::filesystem::absolute(input);
+  // A model in memory may have been loaded from the very folder that its scores are saved to.
+  if (!files.empty() && files.front().bytes && files.front().bytes->starts_with("LEDGERWD"))
+    outcome.inputs.emplace_back("model.lw");
   if (std::ranges::none_of(files, &InputFile::in_memory)) record_command(outcome, files);
   return outcome;
 }

@@ -24,13 +24,14 @@ struct Outcome {
     return {terminal_summary(kept->first), output_files(kept->first, kept->second), kept};
   }
 
-  // Writes the files, and returns a line that names the first.
+  // Writes the files, and returns a line that names the first, and one for any stale files that it removed.
   std::string save(const std::filesystem::path& folder) const;
 
   std::string summary;  // for the terminal
   std::vector<OutputFile> files;
   std::shared_ptr<const void> owner;
-  std::vector<std::filesystem::path> inputs;  // which saving must not replace
+  std::vector<std::filesystem::path> inputs;  // which saving must spare; a relative one is in the folder saved to
+  std::vector<OutputFile> parts;              // the files of analyses within this one, each in its subfolder
 };
 
 using VerbRunner = std::function<Outcome(std::span<const InputFile>, const Context&)>;

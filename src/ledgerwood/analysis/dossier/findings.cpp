@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/io/folder_update.h"
 #include "ledgerwood/io/read.h"
 #include "ledgerwood/table/names.h"
 
@@ -43,7 +44,9 @@ Json summary_in(const fs::path& folder) {
   const fs::path file = folder / "summary.json";
   std::ifstream in(file);
   if (!in) return nullptr;
-  Json summary = Json::parse(in, nullptr, /*allow_exceptions=*/false);
+  // Copying a document recurses, and ours are never so deep.
+  const auto shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < 64; };
+  Json summary = Json::parse(in, shallow, /*allow_exceptions=*/false);
   if (!summary.is_object() || !summary["analysis"].is_string())
     throw InputError("{}: it is damaged, or is not Ledgerwood's. Run that analysis again.", file.string());
   return summary;
@@ -127,6 +130,7 @@ std::vector<Findings> read_findings(std::span<const InputFile> folders, const Co
   for (const InputFile& named : folders) {
     for (const fs::path& folder : result_folders(named.path)) {
       if (std::ranges::contains(all, folder, &Findings::folder)) continue;
+      const FolderLock steady(folder, FolderLock::Purpose::reading);
       Json summary = summary_in(folder);
       if (kind_of(summary) != nullptr) {
         all.push_back(read_folder(folder, std::move(summary), context));
