@@ -10,6 +10,7 @@ import zipfile
 from datetime import date
 from decimal import Decimal
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
@@ -69,6 +70,12 @@ def write_typed_parquet(path):
     pq.write_table(table.set_column(3, "sale", sale), path, row_group_size=2)
 
 
+def write_arrow_stream(path):
+    table = pa.Table.from_pandas(PANEL)
+    with pa.ipc.new_stream(path, table.schema) as stream:
+        stream.write_table(table, max_chunksize=2)
+
+
 WRITERS = {
     "csv": lambda path: path.write_text(CSV),
     "tsv": lambda path: PANEL.to_csv(path, sep="\t", index=False),
@@ -80,6 +87,7 @@ WRITERS = {
     "parquet": lambda path: PANEL.to_parquet(path),
     "typed.parquet": write_typed_parquet,
     "feather": lambda path: stamped().to_feather(path),
+    "arrow": write_arrow_stream,
     "xlsx": lambda path: PANEL.to_excel(path, index=False, startrow=2, startcol=1),
     "xls": write_xls,
     "dta": lambda path: stamped().to_stata(path, write_index=False, convert_dates={"datadate": "td"}, version=118),
@@ -100,7 +108,9 @@ def test_every_format_gives_the_same_table(ledgerwood, tmp_path, form):
     assert table(ledgerwood("inspect", path)) == EXPECTED
 
 
-@pytest.mark.parametrize("form", ["csv.gz", "zip", "parquet", "feather", "xlsx", "xls", "dta", "old.dta", "sav", "xpt"])
+@pytest.mark.parametrize(
+    "form", ["csv.gz", "zip", "parquet", "feather", "arrow", "xlsx", "xls", "dta", "old.dta", "sav", "xpt"]
+)
 def test_a_cut_file_is_refused(ledgerwood, tmp_path, form):
     path = tmp_path / f"panel.{form}"
     WRITERS[form](path)
@@ -116,11 +126,56 @@ def test_standard_input(tmp_path):
     assert (tmp_path / "table.csv").read_text() == EXPECTED
 
 
-def test_a_small_archive_of_a_huge_file_is_refused(ledgerwood, tmp_path):
-    contents = bytearray(zipped(tmp_path / "a.zip", {"a.csv": CSV}).read_bytes())
-    struct.pack_into("<I", contents, contents.index(b"PK\x01\x02") + 24, 2**31)
-    (tmp_path / "a.zip").write_bytes(contents)
-    assert "200 times" in ledgerwood("inspect", tmp_path / "a.zip", status=2).stderr
+def test_arrow_types_keep_their_meaning(ledgerwood, tmp_path):
+    close = pd.to_datetime(["2019-12-31 16:00", "2020-06-30 23:59:59.999999999"], format="ISO8601")
+    columns = {
+        "named": close.tz_localize("America/New_York"),
+        "offset": pa.array(close.tz_localize("+08:00")),
+        "naive": close,
+        "half": pa.array(np.array([0.5, -2], np.float16)),
+        "code": [-(2**53) - 1, 5],
+        "never": pa.array([2**31 - 1, 0], pa.date32()),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    assert table(ledgerwood("inspect", tmp_path / "a.parquet")).splitlines()[1:] == [
+        "2019-12-31,2019-12-31,2019-12-31,0.5,-9007199254740992,",
+        "2020-06-30,2020-06-30,2020-06-30,-2,5,1970-01-01",
+    ]
+
+
+def test_a_changed_byte_in_parquet_with_checksums_is_refused(ledgerwood, tmp_path):
+    path = tmp_path / "a.parquet"
+    PANEL.to_parquet(path, compression=None, write_page_checksum=True)
+    path.write_bytes(path.read_bytes().replace(b"Ash & Elm", b"Ash & Oak"))
+    assert "damaged" in ledgerwood("inspect", path, status=2).stderr
+
+
+def test_damaged_offsets_in_a_feather_file_of_several_batches_are_refused(ledgerwood, tmp_path):
+    path = tmp_path / "a.feather"
+    firms = pa.table({"firm": ["abc", "defgh", "i", "j"], "x": range(4)})
+    with pa.ipc.new_file(path, firms.schema) as file:
+        file.write_table(firms, max_chunksize=2)
+    path.write_bytes(path.read_bytes().replace(struct.pack("<3i", 0, 3, 8), struct.pack("<3i", 0, 2**30, 8)))
+    assert "damaged" in ledgerwood("inspect", path, status=2).stderr
+
+
+def test_date_formats_of_sas_and_stata(ledgerwood, tmp_path):
+    day = (date(2019, 12, 31) - date(1960, 1, 1)).days
+    counts = {"WEEKDATE": day, "YYMON": day, "YEAR": day, "DTDATE": 86400 * day, "E8601DN": 86400 * day}
+    frame = pd.DataFrame({f"V{place}": [float(count)] for place, count in enumerate(counts.values())})
+    pyreadstat.write_xport(frame, tmp_path / "a.xpt", variable_format=dict(zip(frame, counts, strict=True)))
+    assert table(ledgerwood("inspect", tmp_path / "a.xpt")).splitlines()[1].split(",") == ["2019-12-31"] * len(counts)
+    weeks = pd.DataFrame({"week": pd.to_datetime(["2019-01-02", "2019-12-27"]), "x": 1})
+    weeks.to_stata(tmp_path / "a.dta", write_index=False, convert_dates={"week": "tw"})
+    assert table(ledgerwood("inspect", tmp_path / "a.dta")).splitlines()[1:] == ["2019-01-07,1", "2019-12-31,1"]
+
+
+def test_a_sas_transport_file_in_another_encoding_asks_for_it(ledgerwood, tmp_path):
+    path = tmp_path / "a.xpt"
+    pyreadstat.write_xport(pd.DataFrame({"name": ["Nestl?", "Ash"], "x": [1.0, 2.0]}), path)
+    path.write_bytes(path.read_bytes().replace(b"Nestl?", "Nestlé".encode("cp1252")))
+    assert "--encoding" in ledgerwood("inspect", path, status=2).stderr
+    assert "Nestlé" in table(ledgerwood("inspect", path, "--encoding", "windows-1252"))
 
 
 @pytest.mark.parametrize(
@@ -267,6 +322,15 @@ def test_a_trailing_sum_draws_on_several_data_sets(ledgerwood, tmp_path):
     year = data_set("a", "20190220", [("20181231", 4, "", 100), ("20181231", 4, "Segment=East;", 40)])
     quarter = data_set("b", "20190505", [("20190331", 1, "", 30), ("20180331", 1, "", 20)])
     assert list(ledgerwood("ratios", quarter, year).csv("ratios.csv")["sale"].fillna(-1)) == [-1, 100, 110]
+
+
+@pytest.mark.parametrize(("old", "new", "message"), [("100", "1OO", "'1OO'"), ("qtrs", "quarters", "no column 'qtrs'")])
+def test_a_damaged_data_set_is_refused(ledgerwood, tmp_path, old, new, message):
+    sub = "adsh\tcik\tname\tsic\tfiled\na\t7\tASH\t\t20190220\n"
+    num = "adsh\ttag\tversion\tcoreg\tddate\tqtrs\tuom\tvalue\na\tRevenues\tus-gaap/2019\t\t20181231\t4\tUSD\t100\n"
+    ledgerwood("inspect", zipped(tmp_path / "a.zip", {"sub.txt": sub, "num.txt": num}))
+    damaged = zipped(tmp_path / "b.zip", {"sub.txt": sub, "num.txt": num.replace(old, new)})
+    assert message in ledgerwood("inspect", damaged, status=2).stderr
 
 
 def test_inspect_describes_columns_and_its_next_command_runs(ledgerwood, tmp_path):

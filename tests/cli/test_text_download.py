@@ -42,7 +42,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def reply(self, status, headers):
         self.send_response(status)
-        for name, value in {"X-Repo-Commit": self.server.commit, **headers}.items():
+        commit = {"X-Repo-Commit": self.server.commit} if self.server.commit else {}
+        for name, value in (commit | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
 
@@ -71,7 +72,9 @@ class Hub(ThreadingHTTPServer):
 @pytest.fixture
 def environment(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("HF_", "SSL_CERT")) or name.upper().endswith(("_CA_BUNDLE", "_PROXY")):
+        if name.startswith(("HF_", "HUGGING", "TRANSFORMERS_", "SSL_CERT")) or name.upper().endswith(
+            ("_CA_BUNDLE", "_PROXY")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
     return monkeypatch
@@ -121,6 +124,9 @@ def test_offline_it_says_what_to_do(hub, embed, environment):
     assert "HF_HUB_OFFLINE is set" in embed(status=2).stderr
     assert hub.requests == []
     environment.delenv("HF_HUB_OFFLINE")
+    environment.setenv("TRANSFORMERS_OFFLINE", "1")
+    assert "TRANSFORMERS_OFFLINE is set" in embed(status=2).stderr
+    environment.delenv("TRANSFORMERS_OFFLINE")
     with socket.socket() as deaf:  # bound, so that nothing else has its port, but not listening
         deaf.bind(("127.0.0.1", 0))
         environment.setenv("HF_ENDPOINT", f"http://127.0.0.1:{deaf.getsockname()[1]}")
@@ -143,6 +149,13 @@ def test_a_refusal_is_explained_and_not_remembered(hub, embed, status, commit, m
     embed()
 
 
+def test_a_proxys_404_is_not_remembered_for_a_pinned_commit(hub, embed):
+    hub.status, hub.commit = 404, None
+    embed(f"acme/bert@{COMMIT}", status=2)
+    hub.status, hub.commit = 200, COMMIT
+    embed(f"acme/bert@{COMMIT}")
+
+
 def test_the_token_goes_to_the_hub_alone(hub, embed, environment, tmp_path):
     def token_sent(model):
         hub.requests.clear()
@@ -153,6 +166,8 @@ def test_the_token_goes_to_the_hub_alone(hub, embed, environment, tmp_path):
     assert token_sent("acme/a") is None
     (tmp_path / "home/token").write_text("saved\n")
     assert token_sent("acme/b") == "Bearer saved"
+    environment.setenv("HUGGING_FACE_HUB_TOKEN", "older")
+    assert token_sent("acme/e") == "Bearer older"
     environment.setenv("HF_TOKEN", "given")
     assert token_sent("acme/c") == "Bearer given"
     environment.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
@@ -162,7 +177,12 @@ def test_the_token_goes_to_the_hub_alone(hub, embed, environment, tmp_path):
 
 @pytest.mark.parametrize(
     ("variable", "below"),
-    [("HF_HUB_CACHE", ""), ("XDG_CACHE_HOME", "huggingface/hub"), ("HOME", ".cache/huggingface/hub")],
+    [
+        ("HF_HUB_CACHE", ""),
+        ("HUGGINGFACE_HUB_CACHE", ""),
+        ("XDG_CACHE_HOME", "huggingface/hub"),
+        ("HOME", ".cache/huggingface/hub"),
+    ],
 )
 @pytest.mark.usefixtures("hub")
 def test_the_cache_is_where_the_environment_says(embed, environment, tmp_path, variable, below):

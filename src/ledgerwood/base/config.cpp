@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <fstream>
 #include <iomanip>
 #include <sstream>
 
@@ -12,6 +13,18 @@
 
 namespace ledgerwood {
 namespace {
+
+constexpr int kDeepestSetting = 16;
+// toml++ recurses once for each part of a dotted name, with no limit of its own.
+constexpr std::ptrdiff_t kMostFullStops = 10'000;
+
+bool nested_within(const toml::node& node, int levels) {
+  const auto within = [&](const toml::node& inner) { return levels > 0 && nested_within(inner, levels - 1); };
+  if (const auto* array = node.as_array()) return std::all_of(array->begin(), array->end(), within);
+  const auto* table = node.as_table();
+  return table == nullptr ||
+         std::all_of(table->begin(), table->end(), [&](const auto& entry) { return within(entry.second); });
+}
 
 // A TOML value as it would be typed after its flag.
 std::string as_typed(const toml::node& node) {
@@ -61,8 +74,17 @@ std::vector<Setting> settings_of(const toml::table& table, const std::string& fi
 std::vector<Setting> read_settings(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file))
     throw InputError("{}: no such file. Check its name and folder.", file.string());
+  std::ifstream text(file);
+  if (std::count(std::istreambuf_iterator(text), {}, '.') > kMostFullStops) {
+    throw InputError("{}: it has more than {} full stops, which is the limit. Check that it is a file of settings.",
+                     file.string(), with_commas(kMostFullStops));
+  }
   try {
-    return settings_of(toml::parse_file(file.string()), file.string());
+    const toml::table table = toml::parse_file(file.string());
+    if (!nested_within(table, kDeepestSetting))
+      throw InputError("{}: it nests more than {} deep, which no option does. Flatten it.", file.string(),
+                       kDeepestSetting);
+    return settings_of(table, file.string());
   } catch (const toml::parse_error& error) {
     throw InputError("{}, line {}: {}. Save it as UTF-8 TOML, with text in quotes.", file.string(),
                      error.source().begin.line, error.description());

@@ -6,6 +6,7 @@
 #include <arrow/io/memory.h>
 #include <arrow/util/compression.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -34,40 +35,50 @@ Bytes stored_bytes(const std::filesystem::path& file) {
   } else {
     contents << std::ifstream(file, std::ios::binary).rdbuf();
   }
-  return Bytes::owning(source, std::move(contents).str());
+  const auto kept = std::make_shared<const std::string>(std::move(contents).str());
+  return {source, *kept, kept};
 }
 
-Bytes unpack(const Bytes& packed, arrow::Compression::type method) {
+template <class Visit>
+void each_unpacked_piece(const Bytes& packed, arrow::Compression::type method, Visit visit) {
   const auto codec = arrow::util::Codec::Create(method).ValueOrDie();
   const auto input = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(packed.view));
   const auto stream = arrow::io::CompressedInputStream::Make(codec.get(), input).ValueOrDie();
-  std::string contents;
-  contents.reserve(4 * packed.view.size());
   for (;;) {
     const auto piece = stream->Read(1 << 20);
     if (!piece.ok()) {
       throw InputError("{}: the compressed file is cut short or damaged ({}). Download or export it again.",
                        packed.source, piece.status().message());
     }
-    if ((*piece)->size() == 0) return Bytes::owning(packed.source, std::move(contents));
-    contents += std::string_view(**piece);
-    check_unpacked_size(packed.source, contents.size(), packed.view.size());
+    if ((*piece)->size() == 0) return;
+    visit(std::string_view(**piece));
   }
+}
+
+// A file that unpacks to far more than tables do is first only measured, so that refusing it takes little memory.
+Bytes unpack(const Bytes& packed, arrow::Compression::type method) {
+  const std::size_t usual = std::max<std::size_t>(64 << 20, 20 * packed.view.size());
+  std::string contents;
+  contents.reserve(4 * packed.view.size());
+  std::size_t size = 0;
+  each_unpacked_piece(packed, method, [&](std::string_view piece) {
+    packed.allowance->take(packed.source, piece.size());
+    size += piece.size();
+    if (size <= usual) contents += piece;
+  });
+  if (size > usual) {
+    contents.clear();
+    contents.reserve(size);
+    each_unpacked_piece(packed, method, [&](std::string_view piece) { contents += piece; });
+  }
+  return packed.with(std::move(contents));
 }
 
 }  // namespace
 
-Bytes Bytes::owning(std::string source, std::string contents) {
-  const auto owner = std::make_shared<const std::string>(std::move(contents));
-  return {std::move(source), *owner, owner};
-}
-
-void check_unpacked_size(const std::string& source, std::size_t size, std::size_t packed_size) {
-  if (size < (std::size_t{256} << 20) || size / 200 < packed_size) return;
-  throw InputError(
-      "{}: it unpacks to more than 200 times its size, which no table of accounts does. If it is one, unpack "
-      "it first.",
-      source);
+Bytes Bytes::with(std::string contents) const {
+  const auto kept = std::make_shared<const std::string>(std::move(contents));
+  return {source, *kept, kept, allowance};
 }
 
 Bytes read_bytes(const std::filesystem::path& file) { return unpacked(stored_bytes(file)); }

@@ -43,20 +43,23 @@ void visit_column(const BlockParser& parser, int column, Visit visit) {
   });
 }
 
-// Takes one row off the front of the text.
+// Takes one row off the front of the text. Of too many cells, it gives just enough to show it.
 std::vector<std::string> next_row(std::string_view& text, char delimiter) {
   BlockParser parser(dialect(delimiter), -1, -1, 1);
   std::uint32_t used = 0;
   std::ignore = parser.ParseFinal(text.substr(0, kLongestRow), &used);
   text.remove_prefix(used == 0 ? text.size() : used);
   std::vector<std::string> cells;
-  for (int i = 0; i < parser.num_cols(); ++i) visit_column(parser, i, [&](auto cell) { cells.emplace_back(cell); });
+  const int count = std::min<int>(parser.num_cols(), kMostTableColumns + 1);
+  for (int i = 0; i < count; ++i) visit_column(parser, i, [&](auto cell) { cells.emplace_back(cell); });
   return cells;
 }
 
 TextRows first_rows(std::string_view text, char delimiter, std::size_t count) {
   TextRows rows;
-  while (!text.empty() && rows.size() < count) rows.push_back(next_row(text, delimiter));
+  while (!text.empty() && rows.size() < count) {
+    if (rows.emplace_back(next_row(text, delimiter)).size() > kMostTableColumns) break;
+  }
   return rows;
 }
 
@@ -129,6 +132,7 @@ class CsvReader {
   CsvReader(const Bytes& bytes, const ReadOptions& options, const Context& context)
       : source_(bytes.source),
         body_(bytes.view),
+        allowance_(*bytes.allowance),
         context_(context),
         delimiter_(find_delimiter(body_, options)),
         keep_empty_rows_(options.keep_empty_rows) {
@@ -197,10 +201,11 @@ class CsvReader {
         }
       }
       if (length == 0) {
-        throw InputError(
-            "{}, row {}: a quotation mark opens and is never closed. Mend that row, or export the file again "
-            "if it is cut short.",
-            source_, header_.data_row + 1 + std::ranges::count(body_.begin(), rest.begin(), '\n'));
+        throw InputError("{}, row {}: {}. Mend that row, or export the file again if it is cut short.", source_,
+                         header_.data_row + 1 + std::ranges::count(body_.begin(), rest.begin(), '\n'),
+                         rest.substr(0, kLongestRow).contains('"')
+                             ? "a quotation mark opens and is never closed"
+                             : fmt::format("it is longer than the limit of {} MB", kLongestRow >> 20));
       }
       pieces_.push_back({rest.substr(0, length)});
       rest.remove_prefix(length);
@@ -208,6 +213,9 @@ class CsvReader {
     context_.parallel_for(pieces_.size(), [&](std::size_t i) { pieces_[i].rows = count_lines(pieces_[i].text); });
     std::size_t lines = 0;
     for (Piece& piece : pieces_) piece.first = std::exchange(lines, lines + piece.rows);
+    // Lines too short to hold a cell for each column are filled out with empty ones.
+    if (const std::size_t spelled = body_.size() / fields_.size() + 1; lines > spelled)
+      allowance_.take_cells(source_, lines - spelled, fields_.size());
     filled_.assign(lines, 0);
   }
 
@@ -237,6 +245,7 @@ class CsvReader {
     const Row place = piece.first + row.number;
     std::string_view text = row.text;
     std::vector<std::string> cells = next_row(text, delimiter_);
+    check_column_count(source_, cells.size());
     const auto beyond = std::span(cells).subspan(std::min(cells.size(), fields_.size()));
     if (starts_note(cells[0])) {
       cells.assign(1, cells[0]);
@@ -341,6 +350,7 @@ class CsvReader {
 
   std::string source_;
   std::string_view body_;
+  Allowance& allowance_;
   const Context& context_;
   char delimiter_;
   bool keep_empty_rows_;

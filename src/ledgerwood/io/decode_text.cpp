@@ -58,7 +58,7 @@ Bytes convert(const Bytes& bytes, const std::string& encoding) {
         "CSV UTF-8.",
         bytes.source, std::ranges::count(text.substr(0, text.find('\0')), '\n') + 1, encoding);
   }
-  return Bytes::owning(bytes.source, std::move(text));
+  return bytes.with(std::move(text));
 }
 
 }  // namespace

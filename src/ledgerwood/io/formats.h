@@ -8,8 +8,6 @@
 
 namespace ledgerwood {
 
-inline constexpr std::size_t kLongestRow = 64 << 20;
-
 // What comes before the rows of delimited text: titles, the names of the columns, and any labels and units.
 struct CsvHead {
   std::size_t length = 0;
@@ -23,6 +21,7 @@ std::size_t whole_csv_rows(std::string_view text, char delimiter);
 // The bytes must be UTF-8.
 RawTable read_csv(const Bytes& bytes, const ReadOptions& options, const Context& context);
 RawTable read_parquet(const Bytes& bytes, const Context& context);
+// An Arrow file or stream.
 RawTable read_feather(const Bytes& bytes, const Context& context);
 RawTable read_xlsx(Zip& workbook, const ReadOptions& options, const Context& context);
 RawTable read_xls(const Bytes& bytes, const ReadOptions& options, const Context& context);

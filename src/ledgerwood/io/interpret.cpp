@@ -95,6 +95,7 @@ class Interpreter {
   }
 
   Verdict judge(Column& column) const {
+    if (column.kind == Column::Kind::date) remove_impossible_dates(column);
     if (column.kind != Column::Kind::text) return {column.kind};
     clean_levels(column);
     if (named(column, options_.text_columns)) return {};
@@ -307,15 +308,24 @@ class Interpreter {
 
   // Models hold their inputs in single precision, so its range is the limit everywhere.
   void remove_infinities(Column& column) const {
+    constexpr double kLargest = std::numeric_limits<float>::max();
+    keep_within(column, -kLargest, kLargest, "infinite or beyond 3.4e38");
+  }
+
+  void remove_impossible_dates(Column& column) const {
+    keep_within(column, *day_of(0, 1, 1), *day_of(9999, 12, 31), "dated outside the years 0 to 9999");
+  }
+
+  void keep_within(Column& column, double least, double most, std::string_view otherwise) const {
     std::size_t removed = 0;
     for (double& value : column.numbers) {
-      if (!(std::abs(value) > std::numeric_limits<float>::max())) continue;
+      if (!(value < least || value > most)) continue;
       value = kMissing;
       ++removed;
     }
     if (removed == 0) return;
-    context_.notice(fmt::format("{}: in column '{}', {} infinite or beyond 3.4e38, and read as missing.",
-                                raw_.table.source, column.name, counted(removed, "cell is", "cells are")));
+    context_.notice(fmt::format("{}: in column '{}', {} {}, and read as missing.", raw_.table.source, column.name,
+                                counted(removed, "cell is", "cells are"), otherwise));
   }
 
   // A scaled column loses the unit from its name, so that it is not scaled again when written out and read back.

@@ -7,11 +7,15 @@
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/io/cell.h"
+#include "ledgerwood/io/limits.h"
+#include "ledgerwood/io/unique_names.h"
 #include "ledgerwood/table/dates.h"
 #include "ledgerwood/table/names.h"
 
 namespace ledgerwood {
 namespace {
+
+constexpr std::size_t kMostNoticesOfKind = 20;
 
 using Cells = std::vector<std::string>;
 
@@ -123,7 +127,7 @@ std::size_t end_of_data(const RawTable& raw, const Rows& rows, std::span<const i
   const Table& table = raw.table;
   const int width = static_cast<int>(table.columns.size());
   std::size_t end = rows.size();
-  for (; end > 1 && width > 1; --end) {
+  for (int sums_left = 10; end > 1 && width > 1; --end) {
     const Row row = rows[end - 1];
     const std::string text = first_text(table, row);
     const bool sparse = filled[row] == 1 || 2 * filled[row] <= width;
@@ -132,7 +136,7 @@ std::size_t end_of_data(const RawTable& raw, const Rows& rows, std::span<const i
     const bool note = has_amount(table, row)
                           ? sparse && starts_note(text)
                           : starts_note(text) || (sparse && (apart || total_word || reads_as_sentence(text)));
-    const bool total = total_word && adds_up(table, std::span(rows).first(end));
+    const bool total = total_word && sums_left-- > 0 && adds_up(table, std::span(rows).first(end));
     if (!note && !total) break;
     context.notice(fmt::format("{}, row {}: left out as {}: '{}'.", table.source, raw.lines[row],
                                total ? "a row of totals" : "a footnote", shortened(text)));
@@ -173,18 +177,24 @@ void forget_unused_levels(Column& column) {
 
 void name_columns(RawTable& raw, const Header& header, const Context& context) {
   Table named{raw.table.source};
+  UniqueNames names;
+  std::size_t repeats = 0;
   for (std::size_t i = 0; i < raw.table.columns.size(); ++i) {
     Column& column = raw.table.columns[i];
     const std::string name = i < header.names.size() ? header.names[i] : "";
     if (name.empty() && holds_nothing(column)) continue;
-    column.name = named.unused_name(name.empty() ? fmt::format("column {}", i + 1) : name);
-    if (!name.empty() && column.name != name) {
-      context.notice(fmt::format("{}: the name '{}' is repeated, so column {} is called '{}'.", named.source, name,
-                                 i + 1, column.name));
+    column.name = names.add(name.empty() ? fmt::format("column {}", i + 1) : name);
+    if (!name.empty() && column.name != name && ++repeats <= kMostNoticesOfKind) {
+      context.notice(fmt::format("{}: the name '{}' is repeated, so column {} is called '{}'.", named.source,
+                                 shortened(name), i + 1, shortened(column.name)));
     }
     if (i < header.labels.size()) column.label = header.labels[i];
     if (!header.units.empty()) raw.units.push_back(i < header.units.size() ? header.units[i] : Unit{});
     named.columns.push_back(std::move(column));
+  }
+  if (repeats > kMostNoticesOfKind) {
+    context.notice(fmt::format("{}: {} numbered in the same way.", named.source,
+                               counted(repeats - kMostNoticesOfKind, "more name is", "more names are")));
   }
   raw.table = std::move(named);
 }
@@ -202,6 +212,7 @@ bool starts_note(std::string_view text) {
 
 Header find_header(const TextRows& head, const std::string& source, const ReadOptions& options,
                    const Context& context) {
+  for (const Cells& row : head) check_column_count(source, row.size());
   if (std::ranges::all_of(head, [](const Cells& row) { return filled_cells(row) == 0; })) {
     throw InputError("{}: the file is empty. It needs a row of column names and rows of data.", source);
   }

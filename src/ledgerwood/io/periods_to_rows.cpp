@@ -5,6 +5,8 @@
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/io/layout.h"
+#include "ledgerwood/io/limits.h"
+#include "ledgerwood/io/unique_names.h"
 #include "ledgerwood/table/dates.h"
 #include "ledgerwood/table/names.h"
 
@@ -75,6 +77,13 @@ void periods_to_rows(RawTable& raw, const ReadOptions& options, const Context& c
       names.push_back(name);
       cells.emplace_back();
     }
+    // A text takes the room of four numbers.
+    if (names.size() > kMostTableColumns || too_sparse(4 * names.size() * key_rows.size(), (row + 1) * periods)) {
+      throw InputError(
+          "{}, row {}: the columns are periods, but there are too many different items to give each a column. Put the "
+          "periods in rows, or name the firm's column with --id.",
+          table.source, raw.lines[row]);
+    }
     cells[item->second].resize(key_rows.size());
     for (std::size_t i = 0; i < periods; ++i)
       cells[item->second][firm->second * periods + i] = parts.periods[i]->text(row);
@@ -83,14 +92,15 @@ void periods_to_rows(RawTable& raw, const ReadOptions& options, const Context& c
     throw InputError("{}: the columns are periods, but hold no figures. Export it again.", table.source);
 
   Table turned{table.source};
-  for (const Column* key : parts.keys) turned.columns.push_back(key->take(key_rows));
+  UniqueNames unique;
+  for (const Column* key : parts.keys) turned.columns.emplace_back(key->take(key_rows)).name = unique.add(key->name);
   std::vector<std::string> headers(key_rows.size());
   for (std::size_t row = 0; row < headers.size(); ++row) headers[row] = parts.periods[row % periods]->name;
-  turned.columns.push_back(Column::of_text(turned.unused_name("period"), headers));
+  turned.columns.push_back(Column::of_text(unique.add("period"), headers));
   if (parts.items != nullptr) turned.columns.back().label = parts.items->name;
   for (std::size_t item = 0; item < names.size(); ++item) {
     cells[item].resize(key_rows.size());
-    turned.columns.push_back(Column::of_text(turned.unused_name(names[item]), cells[item]));
+    turned.columns.push_back(Column::of_text(unique.add(names[item]), cells[item]));
   }
   context.notice(fmt::format("{}: the columns are {}, so each is read as a row{}.", table.source,
                              counted(periods, "period"),

@@ -22,9 +22,12 @@ PieceReader parquet_pieces(const std::shared_ptr<arrow::io::RandomAccessFile>& s
                            std::size_t piece_bytes, const ReadOptions& options, const Context& context) {
   parquet::ReaderProperties by_pages;
   by_pages.enable_buffered_stream();
+  by_pages.set_page_checksum_verification(true);
   parquet::arrow::FileReaderBuilder builder;
   if (!builder.Open(stored, by_pages).ok()) return {};
   const parquet::FileMetaData& layout = *builder.raw_reader()->metadata();
+  Allowance allowance(checked(stored->GetSize(), source));
+  checked_parquet_rows(layout, source, allowance);
   const auto rows = static_cast<std::int64_t>(piece_bytes / sizeof(double) / std::max(1, layout.num_columns()) + 1);
   if (layout.num_rows() <= 2 * rows) return {};
   parquet::ArrowReaderProperties by_batches(context.threads() > 1);
@@ -53,6 +56,7 @@ class TextPieces {
       : stored_(std::move(stored)),
         stream_(stored_),
         source_(std::move(source)),
+        allowance_(checked(stored_->GetSize(), source_)),
         piece_bytes_(piece_bytes),
         encoding_(std::exchange(options.encoding, "")),
         reading_(std::move(options)),
@@ -107,6 +111,7 @@ class TextPieces {
   void read_more() {
     const std::shared_ptr<arrow::Buffer> more =
         checked(stream_->Read(static_cast<std::int64_t>(piece_bytes_)), source_);
+    allowance_.take(source_, more->size());
     raw_ += std::string_view(*more);
     ended_ = std::cmp_less(more->size(), piece_bytes_);
   }
@@ -122,6 +127,7 @@ class TextPieces {
   std::shared_ptr<arrow::io::RandomAccessFile> stored_;
   std::shared_ptr<arrow::io::InputStream> stream_;
   std::string source_;
+  Allowance allowance_;
   std::size_t piece_bytes_;
   std::string encoding_;
   ReadOptions reading_;

@@ -48,9 +48,13 @@ class Reader {
     const std::string_view start = bytes.view.substr(0, 512);
     if (start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06")) return read_zip(Zip(bytes), may_be_archive);
     if (start.starts_with("PAR1")) return add(read_parquet(bytes, context_));
-    if (start.starts_with("ARROW1")) return add(read_feather(bytes, context_));
+    if (start.starts_with("ARROW1") || start.starts_with("\xff\xff\xff\xff")) return add(read_feather(bytes, context_));
     if (start.starts_with("\xd0\xcf\x11\xe0")) return add(read_xls(bytes, options_, context_));
     if (is_statistics_file(start)) return add(read_statistics_file(bytes, options_));
+    if (start.starts_with("FEA1") && bytes.view.ends_with("FEA1"))
+      throw InputError("{}: it is in the first version of Feather. Save it again with Arrow, or as CSV.", bytes.source);
+    if (start.starts_with("PARE") && bytes.view.ends_with("PARE"))
+      throw InputError("{}: it is encrypted Parquet. Save it again without encryption.", bytes.source);
     if (start.starts_with("%PDF") || start.starts_with("\x89PNG") || start.starts_with("Rar!") ||
         start.starts_with("7z\xbc\xaf"))
       refuse(bytes.source);
@@ -105,6 +109,8 @@ class Reader {
   }
 
   void add(RawTable raw) {
+    check_column_count(raw.table.source, raw.table.columns.size());
+    check_text_lengths(raw.table);
     if (!raw.lines.empty()) periods_to_rows(raw, options_, context_);
     interpret(raw, options_, context_);
     // A table that was joined already knows the file of each column.

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <ranges>
 #include <unordered_map>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/io/formats.h"
+#include "ledgerwood/table/names.h"
 
 namespace ledgerwood {
 namespace {
@@ -19,20 +21,23 @@ std::optional<std::uint32_t> wanted_tag(std::string_view tag, const ReadOptions&
 }
 
 template <class Number>
-Number number_in(std::string_view text) {
+Number number_in(std::string_view text, const std::string& source) {
   Number value{};
-  std::from_chars(text.begin(), text.end(), value);
-  return value;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end() && std::isfinite(value)) return value;
+  throw InputError("{}: '{}' stands where a number should. Download the file again.", source, shortened(text));
 }
 
 // "2019-09-30" or "20190930".
 Day day_in(std::string_view text, const std::string& source) {
   const std::size_t dash = text.size() == 10 ? 1 : 0;
-  const auto part = [&](std::size_t at, std::size_t size) { return number_in<int>(text.substr(at, size)); };
+  const auto part = [&](std::size_t at, std::size_t size) {
+    return number_in<std::uint16_t>(text.substr(at, size), source);
+  };
   if (text.size() == 8 + 2 * dash) {
     if (const auto day = day_of(part(0, 4), part(4 + dash, 2), part(6 + 2 * dash, 2))) return *day;
   }
-  throw InputError("{}: a fact has the date '{}', which is none. Download the file again.", source, text);
+  throw InputError("{}: a fact has the date '{}', which is none. Download the file again.", source, shortened(text));
 }
 
 void add_facts(simdjson::dom::object units, std::uint32_t tag, Filer& filer) {
@@ -66,7 +71,15 @@ void each_row(const Bytes& bytes, std::string_view file, const std::array<std::s
     }
     if (column < wanted.size())
       throw InputError("{}: row {} of {} is cut short. Download it again.", bytes.source, line_number, file);
-    if (line_number > 1) visit(cells);
+    if (line_number > 1) {
+      visit(cells);
+      continue;
+    }
+    for (const std::string_view name : names) {
+      // Data sets from before December 2024 have no segments.
+      if (name != "segments" && !std::ranges::contains(cells, name))
+        throw InputError("{}: {} has no column '{}'. Download it again.", bytes.source, file, name);
+    }
   }
 }
 
@@ -91,7 +104,7 @@ Facts read_company_facts(const Bytes& bytes, const ReadOptions& options) {
           "CSV.",
           bytes.source);
     }
-    filer.cik = root["cik"].is_string()   ? number_in<std::uint64_t>(root["cik"])
+    filer.cik = root["cik"].is_string()   ? number_in<std::uint64_t>(root["cik"], bytes.source)
                 : root["cik"].is_uint64() ? root["cik"].get_uint64().value()
                                           : 0;
     if (root["entityName"].is_string()) filer.name = root["entityName"].get_string().value();
@@ -115,7 +128,7 @@ Facts read_statement_data_set(Zip& zip, const ReadOptions& options, const Contex
   each_row<5>(submissions, "sub.txt", {"adsh", "cik", "name", "sic", "filed"}, [&](const auto& cells) {
     const auto& [number, cik, name, sic, day] = cells;
     by_number[number] = filings.size();
-    filings.push_back({zip.source(), number_in<std::uint64_t>(cik), std::string(name), std::string(sic)});
+    filings.push_back({zip.source(), number_in<std::uint64_t>(cik, zip.source()), std::string(name), std::string(sic)});
     filed.push_back(day_in(day, zip.source()));
   });
   if (filings.empty()) throw InputError("{}: the data set holds no filing. Choose another quarter.", zip.source());
@@ -129,10 +142,10 @@ Facts read_statement_data_set(Zip& zip, const ReadOptions& options, const Contex
                 const auto filing = by_number.find(number);
                 if (!tag || filing == by_number.end()) return;
                 const Day end = day_in(date, zip.source());
-                const int months = 3 * number_in<std::int16_t>(quarters);
+                const int months = 3 * number_in<std::int16_t>(quarters, zip.source());
                 filings[filing->second].facts.push_back(
                     {*tag, months == 0 ? end : month_end(0, nearest_month(end) + 1 - months), end,
-                     filed[filing->second], number_in<double>(value), std::string(unit)});
+                     filed[filing->second], number_in<double>(value, zip.source()), std::string(unit)});
               });
   return filings;
 }

@@ -1,7 +1,9 @@
 #include "ledgerwood/io/sheet.h"
 
 #include <algorithm>
+#include <deque>
 #include <ranges>
+#include <utility>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -14,6 +16,12 @@ namespace ledgerwood {
 namespace {
 
 using Kind = SheetCell::Kind;
+
+void check_spread(const Sheet& sheet, std::size_t places, std::size_t last_row) {
+  if (!too_sparse(places, sheet.cells)) return;
+  throw InputError("{}, row {}: stray cells lie far outside the table. Delete them, or copy the table to a new sheet.",
+                   sheet.source, last_row);
+}
 
 std::string text_of(const Sheet& sheet, SheetCell cell) {
   if (cell.kind == Kind::empty) return {};
@@ -38,9 +46,14 @@ Column column_of(const Sheet& sheet, std::span<const SheetCell> cells, std::size
                            [&](SheetCell cell) { return cell.kind == kind ? cell.value : kMissing; });
     return {"", kind == Kind::date ? Column::Kind::date : Column::Kind::number, std::move(values)};
   }
-  std::vector<std::string> texts(rows);
-  std::ranges::transform(cells, texts.begin(), [&](SheetCell cell) { return text_of(sheet, cell); });
-  return Column::of_text("", texts);
+  std::deque<std::string> spelled;
+  std::vector<std::string_view> texts(rows);
+  for (const auto [row, cell] : std::views::enumerate(cells)) {
+    if (cell.kind == Kind::empty) continue;
+    texts[row] = cell.kind == Kind::text ? sheet.texts[static_cast<std::size_t>(cell.value)]
+                                         : std::as_const(spelled.emplace_back(text_of(sheet, cell)));
+  }
+  return Column::of_views("", texts);
 }
 
 RawTable table_of(Sheet sheet, const ReadOptions& options, const Context& context) {
@@ -48,6 +61,7 @@ RawTable table_of(Sheet sheet, const ReadOptions& options, const Context& contex
   std::erase_if(sheet.columns, [](const auto& column) { return column.empty(); });
   std::size_t height = 0;
   for (const auto& column : sheet.columns) height = std::max(height, column.size());
+  check_spread(sheet, height * sheet.columns.size(), height);
   TextRows head(std::min(height, kHeadRows));
   for (std::size_t row = 0; row < head.size(); ++row) {
     for (const auto& column : sheet.columns)
@@ -80,16 +94,16 @@ bool holds_table(const Sheet& sheet) {
 }  // namespace
 
 void Sheet::set(std::size_t row, std::size_t column, SheetCell cell) {
-  if (cell.kind == Kind::text && trim(texts[static_cast<std::size_t>(cell.value)]).empty()) return;
+  if (cell.kind == Kind::text) {
+    const std::string& text = texts[static_cast<std::size_t>(cell.value)];
+    allowance.take(source, text.size());
+    if (trim(text).empty()) return;
+  }
   if (column >= columns.size()) columns.resize(column + 1);
   std::vector<SheetCell>& down = columns[column];
   if (row >= down.size()) {
     slots += row + 1 - down.size();
-    if (slots > 50'000'000 + 100 * cells) {
-      throw InputError(
-          "{}, row {}: stray cells lie far outside the table. Delete them, or copy the table to a new sheet.", source,
-          row + 1);
-    }
+    check_spread(*this, slots, row + 1);
     down.resize(row + 1);
   }
   down[row] = cell;

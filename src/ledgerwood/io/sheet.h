@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ledgerwood/io/limits.h"
 #include "ledgerwood/io/raw_table.h"
 
 namespace ledgerwood {
@@ -24,6 +25,7 @@ struct Sheet {
   void set_text(std::size_t row, std::size_t column, std::string text);
 
   std::string source;
+  Allowance& allowance;                         // for its texts, each of which may be shown in many cells
   std::vector<std::vector<SheetCell>> columns;  // each as long as its last cell
   std::vector<std::string> texts;
   std::size_t slots = 0;

@@ -1,13 +1,17 @@
 // Stata, SAS and SPSS files, through ReadStat. Dates are told by their display formats.
+#include <arrow/util/utf8.h>
 #include <readstat.h>
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <map>
+#include <ranges>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
 #include "ledgerwood/io/formats.h"
+#include "ledgerwood/io/unique_names.h"
 #include "ledgerwood/table/dates.h"
 #include "ledgerwood/table/names.h"
 
@@ -42,16 +46,37 @@ struct Variable {
 };
 
 struct Reading {
-  std::string_view contents;
+  const Bytes& bytes;
+  std::string_view contents = bytes.view;
   std::size_t at = 0;
   int rows = -1;
   std::vector<Variable> variables;
   std::map<std::string, std::map<double, std::string>> value_labels;
+  std::exception_ptr failure;
 };
 
 Reading& reading_of(void* context) { return *static_cast<Reading*>(context); }
 
-std::string text_of(const char* text) { return text == nullptr ? "" : text; }
+// An exception must not pass through ReadStat, which is C.
+template <class Work>
+int handled(void* context, Work work) {
+  try {
+    work(reading_of(context));
+    return READSTAT_HANDLER_OK;
+  } catch (...) {
+    reading_of(context).failure = std::current_exception();
+    return READSTAT_HANDLER_ABORT;
+  }
+}
+
+// ReadStat converts text only where the file states its encoding, which SAS transport files never do.
+std::string stored_text(const char* stored, const Reading& reading) {
+  const std::string_view text = stored == nullptr ? "" : stored;
+  reading.bytes.allowance->take(reading.bytes.source, text.size());
+  if (arrow::util::ValidateUTF8(text)) return std::string(text);
+  throw InputError("{}: its text is not UTF-8. Name its encoding, as in --encoding windows-1252 or --encoding gbk.",
+                   reading.bytes.source);
+}
 
 void read_from_memory(readstat_parser_t* parser, Reading& reading) {
   readstat_set_open_handler(parser, [](const char*, void*) { return 0; });
@@ -79,33 +104,45 @@ void collect(readstat_parser_t* parser) {
     reading_of(context).rows = readstat_get_row_count(metadata);
     return READSTAT_HANDLER_OK;
   });
-  readstat_set_variable_handler(
-      parser, [](int, readstat_variable_t* variable, const char* labels, void* context) -> int {
-        reading_of(context).variables.push_back(
-            {text_of(readstat_variable_get_name(variable)), text_of(readstat_variable_get_label(variable)),
-             text_of(readstat_variable_get_format(variable)), text_of(labels),
-             readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING});
-        return READSTAT_HANDLER_OK;
-      });
-  readstat_set_value_handler(parser,
-                             [](int, readstat_variable_t* variable, readstat_value_t value, void* context) -> int {
-                               Variable& into = reading_of(context).variables[readstat_variable_get_index(variable)];
-                               const bool missing = readstat_value_is_missing(value, variable) != 0;
-                               if (into.is_text) {
-                                 into.texts.push_back(missing ? "" : text_of(readstat_string_value(value)));
-                               } else {
-                                 into.numbers.push_back(missing ? kMissing : readstat_double_value(value));
-                               }
-                               return READSTAT_HANDLER_OK;
-                             });
-  readstat_set_value_label_handler(
-      parser, [](const char* set, readstat_value_t value, const char* label, void* context) -> int {
-        if (readstat_value_type_class(value) == READSTAT_TYPE_CLASS_NUMERIC &&
-            !std::isnan(readstat_double_value(value))) {
-          reading_of(context).value_labels[text_of(set)][readstat_double_value(value)] = text_of(label);
-        }
-        return READSTAT_HANDLER_OK;
-      });
+  readstat_set_variable_handler(parser, [](int, readstat_variable_t* variable, const char* labels, void* context) {
+    return handled(context, [&](Reading& reading) {
+      check_column_count(reading.bytes.source, reading.variables.size() + 1);
+      reading.variables.push_back({stored_text(readstat_variable_get_name(variable), reading),
+                                   stored_text(readstat_variable_get_label(variable), reading),
+                                   stored_text(readstat_variable_get_format(variable), reading),
+                                   stored_text(labels, reading),
+                                   readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING});
+    });
+  });
+  readstat_set_value_handler(parser, [](int, readstat_variable_t* variable, readstat_value_t value, void* context) {
+    return handled(context, [&](Reading& reading) {
+      const int index = readstat_variable_get_index(variable);
+      if (index == 0) reading.bytes.allowance->take_cells(reading.bytes.source, 1, reading.variables.size());
+      Variable& into = reading.variables.at(index);
+      const bool missing = readstat_value_is_missing(value, variable) != 0;
+      if (into.is_text) {
+        into.texts.push_back(missing ? "" : stored_text(readstat_string_value(value), reading));
+      } else {
+        into.numbers.push_back(missing ? kMissing : readstat_double_value(value));
+      }
+    });
+  });
+  readstat_set_value_label_handler(parser, [](const char* set, readstat_value_t value, const char* label,
+                                              void* context) {
+    return handled(context, [&](Reading& reading) {
+      if (readstat_value_type_class(value) != READSTAT_TYPE_CLASS_NUMERIC || std::isnan(readstat_double_value(value)))
+        return;
+      reading.value_labels[stored_text(set, reading)][readstat_double_value(value)] = stored_text(label, reading);
+    });
+  });
+}
+
+// Stata's years have 52 weeks, of which the last runs on to the year's end.
+double end_of_stata_week(double week) {
+  if (!(std::abs(week) < 1e5)) return kMissing;
+  const int year = 1960 + static_cast<int>(std::floor(week / 52));
+  const int weeks = static_cast<int>(std::floor(week)) - 52 * (year - 1960) + 1;
+  return weeks == 52 ? month_end(year, 12) : month_end(year - 1, 12) + 7 * weeks;
 }
 
 // How a stored number becomes days since 1970, if its format shows a date.
@@ -121,6 +158,7 @@ std::function<double(double)> to_days(const std::string& stored_format, Parse pa
     std::erase(format, '-');
     if (format.starts_with("%td") || format.starts_with("%d")) return counted_from(kEpoch1960, 1);
     if (format.starts_with("%tc")) return counted_from(kEpoch1960, 86400e3);
+    if (format.starts_with("%tw")) return end_of_stata_week;
     if (format.starts_with("%tm")) return last_day(1);
     if (format.starts_with("%tq")) return last_day(3);
     if (format.starts_with("%th")) return last_day(6);
@@ -128,15 +166,19 @@ std::function<double(double)> to_days(const std::string& stored_format, Parse pa
   }
   format.erase(format.find_last_not_of("0123456789.") + 1);
   if (parse == readstat_parse_sav) {
-    if (listed(format, "date|adate|edate|sdate|jdate|qyr|moyr|datetime|ymdhms")) return counted_from(kEpoch1582, 86400);
+    if (listed(format, "date|adate|edate|sdate|jdate|qyr|moyr|wkyr|datetime|ymdhms"))
+      return counted_from(kEpoch1582, 86400);
     return {};
   }
-  if (listed(format, "datetime|e8601dt|b8601dt|dateampm")) return counted_from(kEpoch1960, 86400);
-  const auto starts = [&](const char* start) { return format.starts_with(start); };
-  if (std::ranges::any_of(
-          std::array{"date", "yymm", "mmddyy", "ddmmyy", "e8601da", "b8601da", "monyy", "yyq", "worddat"}, starts)) {
+  const auto starts_with_any = [&](std::string_view starts) {
+    return std::ranges::any_of(std::views::split(starts, '|'),
+                               [&](auto start) { return format.starts_with(std::string_view(start)); });
+  };
+  if (listed(format, "e8601da|b8601da|is8601da|year|julian|minguo|nengo")) return counted_from(kEpoch1960, 1);
+  if (starts_with_any("datetime|dateampm|mdyampm|dtdate|dtmonyy|dtyear|dtyyqc|dtwkdatx|nldatm|e8601d|b8601d|is8601d"))
+    return counted_from(kEpoch1960, 86400);
+  if (starts_with_any("date|yymm|yymon|mmyy|mmddyy|ddmmyy|monyy|yyq|worddat|weekdat|nldate"))
     return counted_from(kEpoch1960, 1);
-  }
   return {};
 }
 
@@ -168,19 +210,23 @@ bool is_statistics_file(std::string_view contents) { return parser_for(contents)
 RawTable read_statistics_file(const Bytes& bytes, const ReadOptions& options) {
   const std::unique_ptr<readstat_parser_t, decltype(&readstat_parser_free)> parser(readstat_parser_init(),
                                                                                    readstat_parser_free);
-  Reading reading{bytes.view};
+  arrow::util::InitializeUTF8();
+  Reading reading{bytes};
   read_from_memory(parser.get(), reading);
   collect(parser.get());
   if (!options.encoding.empty()) readstat_set_file_character_encoding(parser.get(), options.encoding.c_str());
   const Parse parse = parser_for(bytes.view);
-  if (const readstat_error_t error = parse(parser.get(), "", &reading); error != READSTAT_OK) {
+  const readstat_error_t error = parse(parser.get(), "", &reading);
+  if (reading.failure) std::rethrow_exception(reading.failure);
+  if (error != READSTAT_OK) {
     throw InputError("{}: {}. If it is cut short, export it again; if its text is the trouble, set --encoding.",
                      bytes.source, readstat_error_message(error));
   }
   RawTable raw{Table{bytes.source}};
+  UniqueNames names;
   for (Variable& variable : reading.variables) {
     Column column = column_of(variable, reading, parse);
-    column.name = raw.table.unused_name(variable.name);
+    column.name = names.add(variable.name);
     column.label = variable.label;
     raw.table.columns.push_back(std::move(column));
   }

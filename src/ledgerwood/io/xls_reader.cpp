@@ -42,7 +42,7 @@ RawTable read_xls(const Bytes& bytes, const ReadOptions& options, const Context&
     unsigned short columns = 0;
     check(freexl_select_active_worksheet(handle, i));
     check(freexl_worksheet_dimensions(handle, &rows, &columns));
-    Sheet sheet{bytes.source};
+    Sheet sheet{bytes.source, *bytes.allowance};
     for (unsigned row = 0; row < rows; ++row) {
       for (unsigned column = 0; column < columns; ++column) {
         FreeXL_CellValue cell{};

@@ -74,7 +74,7 @@ std::vector<Style> styles_in(pugi::xml_node root) {
   for (const int id : {14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 57, 58}) formats[id] = {true};
   each_child(child_named(root, "numFmts"), "numFmt", [&](pugi::xml_node own) {
     const std::string_view code = own.attribute("formatCode").value();
-    const bool zeros = code.size() > 1 && code.find_first_not_of('0') == std::string_view::npos;
+    const bool zeros = code.size() > 1 && code.size() <= 30 && code.find_first_not_of('0') == std::string_view::npos;
     formats[own.attribute("numFmtId").as_int()] = {shows_date(code), zeros ? code.size() : 0};
   });
   std::vector<Style> styles;
@@ -177,7 +177,7 @@ void read_piece(SheetPiece& piece, const Workbook& book, const std::string& sour
       for (auto attribute = node.first_attribute(); !attribute.empty(); attribute = attribute.next_attribute()) {
         const char* name = attribute.name();
         const char* value = attribute.value();
-        if (name[1] != '\0') continue;
+        if (name[0] == '\0' || name[1] != '\0') continue;
         if (name[0] == 't') type = value;
         if (name[0] == 's' && attribute.as_uint() < book.styles.size()) style = book.styles[attribute.as_uint()];
         if (name[0] != 'r') continue;
@@ -194,12 +194,12 @@ void read_piece(SheetPiece& piece, const Workbook& book, const std::string& sour
 class SheetReader {
  public:
   SheetReader(Zip& zip, const Workbook& book, const std::string& part)
-      : zip_(zip), book_(book), sheet_{zip.source(), {}, book.texts} {
+      : zip_(zip), book_(book), sheet_{zip.source(), zip.allowance(), {}, book.texts} {
     zip.open(part);
     std::size_t start = 0;
     while ((start = pending_.find("sheetData")) == std::string::npos ||
            pending_.find('>', start) == std::string::npos) {
-      if (!zip.append_to(pending_, kSheetPieceBytes)) break;
+      if (!zip.append_to(pending_, std::max(kSheetPieceBytes, pending_.size()))) break;
     }
     pending_.erase(0, start == std::string::npos ? start : pending_.find('>', start) + 1);
   }
@@ -229,9 +229,9 @@ class SheetReader {
   // Just past the last closing tag of a row, or 0.
   std::size_t end_of_rows() const {
     for (std::size_t at = pending_.size(); at > 0 && (at = pending_.rfind("</", at - 1)) != std::string::npos;) {
-      const std::size_t close = pending_.find('>', at);
-      if (close != std::string::npos && local(std::string_view(pending_).substr(at + 2, close - at - 2)) == "row")
-        return close + 1;
+      const std::string_view tag = std::string_view(pending_).substr(at + 2, 64);
+      const std::size_t close = tag.find('>');
+      if (close != std::string::npos && local(trim(tag.substr(0, close))) == "row") return at + close + 3;
     }
     return 0;
   }

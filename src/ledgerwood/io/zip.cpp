@@ -20,14 +20,16 @@ Zip::Zip(Bytes bytes)
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes_.view.data());
   if (mz_zip_reader_open_buffer(reader_.get(), data, static_cast<std::int32_t>(bytes_.view.size()), 0) != MZ_OK) fail();
   mz_zip_reader_get_zip_handle(reader_.get(), &archive_);
-  for (int status = mz_zip_goto_first_entry(archive_); status == MZ_OK; status = mz_zip_goto_next_entry(archive_)) {
+  for (int status = mz_zip_goto_first_entry(archive_); status != MZ_END_OF_LIST;
+       status = mz_zip_goto_next_entry(archive_)) {
     mz_zip_file* info = nullptr;
-    if (mz_zip_entry_get_info(archive_, &info) != MZ_OK) fail();
+    if (status != MZ_OK || mz_zip_entry_get_info(archive_, &info) != MZ_OK) fail();
     if ((info->flag & MZ_ZIP_FLAG_ENCRYPTED) != 0)
       throw InputError("{}: it has a password. Unpack it first.", source());
     if (mz_zip_entry_is_dir(archive_) == MZ_OK) continue;
-    names_.emplace_back(info->filename);
-    places_.push_back(mz_zip_get_entry(archive_));
+    // A file that was added twice is read once, in its later version.
+    if (places_.insert_or_assign(info->filename, mz_zip_get_entry(archive_)).second)
+      names_.emplace_back(info->filename);
   }
   if (names_.empty()) fail();
 }
@@ -36,16 +38,16 @@ void Zip::fail() const {
   throw InputError("{}: the file is empty, cut short or damaged. Download or export it again.", source());
 }
 
-bool Zip::has(std::string_view name) const { return std::ranges::contains(names_, name); }
+bool Zip::has(std::string_view name) const { return places_.contains(name); }
 
 void Zip::open(std::string_view name) {
-  const auto found = std::ranges::find(names_, name);
+  const auto found = places_.find(name);
   mz_zip_file* info = nullptr;
-  if (found == names_.end() || mz_zip_goto_entry(archive_, places_[found - names_.begin()]) != MZ_OK ||
+  if (found == places_.end() || mz_zip_goto_entry(archive_, found->second) != MZ_OK ||
       mz_zip_entry_get_info(archive_, &info) != MZ_OK) {
     fail();
   }
-  check_unpacked_size(source(), info->uncompressed_size, info->compressed_size);
+  allowance().take(source(), info->uncompressed_size);
   left_ = info->uncompressed_size;
   if (mz_zip_entry_read_open(archive_, 0, nullptr) != MZ_OK) fail();
   if (left_ == 0) mz_zip_entry_close(archive_);
@@ -73,7 +75,7 @@ Bytes Zip::read(std::string_view name) {
   contents.reserve(left_);
   while (append_to(contents, left_)) {
   }
-  return Bytes::owning(source(), std::move(contents));
+  return bytes_.with(std::move(contents));
 }
 
 }  // namespace ledgerwood

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@ class Zip {
   explicit Zip(Bytes bytes);
 
   const std::string& source() const { return bytes_.source; }
+  Allowance& allowance() const { return *bytes_.allowance; }
   // Of its files, in the order stored.
   const std::vector<std::string>& names() const { return names_; }
   bool has(std::string_view name) const;
@@ -31,7 +33,7 @@ class Zip {
   std::unique_ptr<void, void (*)(void*)> reader_;
   void* archive_ = nullptr;
   std::vector<std::string> names_;
-  std::vector<std::int64_t> places_;
+  std::map<std::string, std::int64_t, std::less<>> places_;
   std::size_t left_ = 0;  // of the open file
 };
 

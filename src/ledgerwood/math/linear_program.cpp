@@ -57,7 +57,11 @@ class HighsProgram {
     costs_.resize(own_.size());
     std::ranges::transform(program_.costs, costs_.begin(), cost_of);
     Highs_changeColsCostBySet(highs_.get(), own_.size(), own_.data(), costs_.data());
-    Highs_run(highs_.get());
+    // HiGHS refuses to run if other code on this thread has started it with more threads. With 0 it takes those.
+    if (Highs_run(highs_.get()) == kHighsStatusError) {
+      Highs_setIntOptionValue(highs_.get(), "threads", 0);
+      Highs_run(highs_.get());
+    }
     const HighsInt status = Highs_getModelStatus(highs_.get());
     if (status == kHighsModelStatusInfeasible) return SolveStatus::infeasible;
     if (status == kHighsModelStatusUnbounded) return SolveStatus::unbounded;

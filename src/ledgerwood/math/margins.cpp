@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <set>
+#include <stdexcept>
 
 namespace ledgerwood {
 namespace {
@@ -54,6 +55,7 @@ Machine solve_among(const Rows& rows, const MarginProblem& problem, const std::v
                                .shrinking = 1};
   std::vector<double> own_target = take(target, rows);
   const svm_problem posed{static_cast<int>(rows.size()), own_target.data(), lists.data()};
+  if (const char* fault = svm_check_parameter(&posed, &settings)) throw std::invalid_argument(fault);
   const auto destroy = [](svm_model* model) { svm_free_and_destroy_model(&model); };
   const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&posed, &settings));
   // libsvm's margin is positive for whichever label it met first.

@@ -4,7 +4,9 @@
 
 #include <ranges>
 
+#include "ledgerwood/base/error.h"
 #include "ledgerwood/base/saved.h"
+#include "ledgerwood/base/text.h"
 #include "ledgerwood/math/moments.h"
 #include "ledgerwood/math/statistics.h"
 
@@ -14,6 +16,9 @@ namespace {
 // Rarer patterns cannot support a term, and more categories would slow the fit for nothing.
 constexpr double kLeastRows = 3;
 constexpr std::size_t kMostCategories = 100;
+// A design is multiplied by itself, and the product factorised.
+constexpr std::size_t kTermsWorthNotice = 2000;
+constexpr std::size_t kMostTerms = 10'000;
 
 Terms terms_of(const Dataset& data, int place, double total) {
   const Input& input = data.inputs.columns[place];
@@ -71,6 +76,17 @@ Terms number_terms(const Dataset& data, const Context& context) {
 }
 
 DesignMatrix standardised_design(const Terms& terms, const Inputs& inputs, const Context& context) {
+  if (terms.size() > kMostTerms) {
+    throw InputError(
+        "A linear model or principal components can take at most {} inputs, counting each category, and here there "
+        "are {}. Keep the best with --select, or use --learner boost.",
+        with_commas(kMostTerms), with_commas(terms.size()));
+  }
+  if (terms.size() > kTermsWorthNotice) {
+    context.notice(
+        "Linear models and principal components relate every pair of inputs, so their time grows with the square of "
+        "the inputs or faster. --select keeps fewer.");
+  }
   DesignMatrix design{inputs.rows, std::vector<std::vector<float>>(terms.size())};
   context.parallel_for(terms.size(), [&](std::size_t i) {
     design.columns[i].resize(inputs.rows);

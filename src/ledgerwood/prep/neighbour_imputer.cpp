@@ -14,6 +14,7 @@ namespace {
 
 // Unclipped, one extreme ratio would flatten its whole column, and then be lent to its neighbours.
 constexpr double kDonorClip = 0.01;
+constexpr std::size_t kDonorsWorthNotice = 20'000;
 
 struct DonorColumn {
   Row input = 0;
@@ -91,6 +92,8 @@ class NeighbourImputer : public Transform {
 
 Preparation impute_from_neighbours(int count) {
   return [count](const Dataset& data, const Context& context) {
+    if (data.rows() >= kDonorsWorthNotice)
+      context.notice("--impute knn finds exact neighbours, so its time can grow with the square of the rows.");
     TransformPtr clip = clip_inputs(kDonorClip)(data, context);
     const Inputs clipped = clip->apply(data.inputs, context);
     std::vector<DonorColumn> columns;

@@ -13,6 +13,7 @@ namespace {
 
 // How many rows around a seed say whether it is on the border.
 constexpr std::size_t kBorderNeighbours = 10;
+constexpr std::size_t kPairsWorthNotice = 400'000'000;
 
 // What turns terms into distances. Two different categories are as far apart as the median of the class's standard
 // deviations, and so are a gap and a value.
@@ -81,6 +82,8 @@ Rows invent_rows(const Dataset& data, const Rows& members, std::size_t count, Sm
     context.notice(fmt::format("A class has only {} in a fold, so SMOTE uses {} there instead of {}.",
                                counted(members.size(), "training row"), counted(k, "neighbour"), neighbours));
   }
+  if (members.size() * (seeds == SmoteSeeds::any ? members.size() : data.rows()) >= kPairsWorthNotice)
+    context.notice("SMOTE finds exact neighbours, so its time can grow with the square of the rows.");
   const Dataset scarce = data.take(members);
   const Terms terms = fit_terms(data, context);
   const std::vector<double> factors = distance_factors(terms, scarce, context);

@@ -135,7 +135,15 @@ class GraphWriter {
     Ort::Value value = Ort::Value::CreateTensor(
         Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault), values_.data() + begin, end - begin,
         shape.data(), shape.size(), half ? ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16 : ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT);
-    graph.AddInitializer(name, value, true);
+    // ONNX Runtime must own any tensor of under 128 bytes.
+    const bool borrowed = end - begin >= 128;
+    if (!borrowed) {
+      Ort::Value own = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size(),
+                                                value.GetTensorTypeAndShapeInfo().GetElementType());
+      std::memcpy(own.GetTensorMutableRawData(), value.GetTensorRawData(), own.GetTensorSizeInBytes());
+      value = std::move(own);
+    }
+    graph.AddInitializer(name, value, borrowed);
     return half ? node("Cast", {name}, {"to", ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT}) : name;
   }
 

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <random>
 #include <ranges>
+#include <system_error>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -39,8 +40,10 @@ std::string first_word(const fs::path& file) {
 
 std::string hub_token() {
   if (environment_flag("HF_HUB_DISABLE_IMPLICIT_TOKEN")) return "";
-  const std::string token(trim(environment_text("HF_TOKEN")));
-  return token.empty() ? first_word(variable_or("HF_TOKEN_PATH", hub_home() / "token")) : token;
+  for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
+    if (const std::string token(trim(environment_text(variable))); !token.empty()) return token;
+  }
+  return first_word(variable_or("HF_TOKEN_PATH", hub_home() / "token"));
 }
 
 // It goes into an address and into a path.
@@ -72,7 +75,8 @@ class Draft {
   }
 
   void keep_as(const fs::path& name, const std::string& contents) const {
-    std::ofstream(path) << contents;
+    if (!(std::ofstream(path) << contents << std::flush))
+      throw std::system_error(errno, std::generic_category(), "could not write " + name.string());
     keep_as(name);
   }
 
@@ -96,7 +100,8 @@ ModelFiles::ModelFiles(const std::string& model, Context context) : context_(std
         "with --text-model.",
         model);
   }
-  root_ = variable_or("HF_HUB_CACHE", hub_home() / "hub") / fmt::format("models--{}", fmt::join(parts, "--"));
+  root_ = variable_or("HF_HUB_CACHE", variable_or("HUGGINGFACE_HUB_CACHE", hub_home() / "hub")) /
+          fmt::format("models--{}", fmt::join(parts, "--"));
   commit_ = is_commit(revision_) ? revision_ : first_word(root_ / "refs" / revision_);
   if (!is_commit(commit_)) commit_.clear();
 }
@@ -126,7 +131,8 @@ bool ModelFiles::fetch(const std::string& file) {
   const fs::path absent = root_ / ".no_exist" / commit_ / file;
   std::error_code failure;
   if (fs::exists(absent, failure)) return false;
-  if (environment_flag("HF_HUB_OFFLINE")) refuse_download(file, "HF_HUB_OFFLINE is set");
+  const char* offline = environment_text("HF_HUB_OFFLINE").empty() ? "TRANSFORMERS_OFFLINE" : "HF_HUB_OFFLINE";
+  if (environment_flag(offline)) refuse_download(file, fmt::format("{} is set", offline));
   fs::create_directories(root_ / "blobs", failure);
   if (failure || access((root_ / "blobs").c_str(), W_OK) != 0)
     throw InputError("{}: the cache for text models cannot be written. Name another with HF_HOME.", root_.string());
@@ -137,7 +143,8 @@ bool ModelFiles::fetch(const std::string& file) {
   const Draft draft(root_ / "blobs");
   const HubReply stated = look_up_file(address(commit_.empty() ? revision_ : commit_), hub_token(), context_);
   if (stated.status == 404) {
-    if (!commit_.empty()) draft.keep_as(absent, "");
+    // Other programs trust this mark too, so a proxy's 404, which names no commit, must not leave one.
+    if (!commit_.empty() && stated.commit == commit_) draft.keep_as(absent, "");
     return false;
   }
   check_reply(file, stated);

@@ -12,6 +12,8 @@
 namespace ledgerwood {
 namespace {
 
+constexpr std::size_t kMostInputCategories = 1'000'000;
+
 using Why = LeftOut::Why;
 using Origin = InputSpec::Origin;
 using Change = InputSpec::Change;
@@ -107,6 +109,11 @@ class Chooser {
       } else if (column.kind != Column::Kind::text) {
         add({column.name, column.name}, is_amount ? Change::relative : Change::difference);
       } else if (std::vector<std::string> categories = categories_in(column, labelled_); !categories.empty()) {
+        if (categories.size() > kMostInputCategories) {
+          throw InputError(
+              "{}: column '{}' has {} categories, and the limit is {}. Group them, or leave it out with --drop.",
+              accounts_.table.source, column.name, with_commas(categories.size()), with_commas(kMostInputCategories));
+        }
         add({.name = column.name, .source = column.name, .categories = std::move(categories)}, Change::none);
       } else {
         choice_.left_out.push_back({column.name, Why::constant});
