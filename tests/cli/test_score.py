@@ -1,5 +1,6 @@
 """A saved model on new files."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,22 @@ def test_models_of_format_1_score_as_they_did(ledgerwood, model):
         expected,
         rtol=1e-6,
     )
+
+
+@pytest.mark.parametrize(("name", "options"), [("imputed", []), ("text", ["--text-model", FIXTURES / "text/bert"])])
+def test_models_of_format_1_with_rows_of_their_own_score_as_they_did(ledgerwood, name, options):
+    folder = FIXTURES / name
+    scored = ledgerwood("score", folder / "model.lw", folder / "firms.csv", *options).csv()
+    np.testing.assert_allclose(scored.prediction, pd.read_csv(folder / "firms.csv").expected, atol=1e-4)
+
+
+def test_every_kind_of_part_that_can_be_loaded_has_a_fixture():
+    catalogue = (FIXTURES.parents[2] / "src/ledgerwood/analysis/catalogue.cpp").read_text()
+    kinds = re.findall(r'\{"(\w+)", load_', catalogue)
+    saved = b"".join(path.read_bytes() for path in FIXTURES.rglob("*.lw"))
+    assert len(kinds) > 20
+    # In CBOR, a short text follows a byte that holds its length.
+    assert [kind for kind in kinds if b"kind" + bytes([0x60 + len(kind)]) + kind.encode() not in saved] == []
 
 
 def test_unreadable_models_get_plain_messages(ledgerwood, tmp_path):

@@ -23,7 +23,9 @@ class RankScale : public Transform {
     context.parallel_for(steps_.size(), [&](std::size_t i) {
       if (inputs.columns[i].is_category()) return;
       const auto& [cuts, scores] = steps_[i];
-      check_saved(cuts.size() <= kBins - 2 && scores.size() == cuts.size() + 1, "an input's ranks");
+      check_saved(cuts.size() <= kBins - 2 && scores.size() == cuts.size() + 1 && std::ranges::is_sorted(cuts) &&
+                      std::ranges::all_of(cuts, [](float cut) { return std::isfinite(cut); }),
+                  "an input's ranks");
       std::vector<std::uint8_t> bins(inputs.rows);
       BinFinder(cuts).find(inputs.columns[i].view(), bins.data());
       std::vector<float> values(inputs.rows);

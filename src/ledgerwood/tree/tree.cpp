@@ -5,6 +5,9 @@
 namespace ledgerwood {
 namespace {
 
+// The scorer sets memory aside for each, before it meets any row.
+constexpr int kMostSavedInputs = 1 << 20;
+
 // Calls visit(name, member) for each field of a node, which is saved as one array a field.
 template <class Visit>
 void for_each_field(Visit visit) {
@@ -70,7 +73,8 @@ Json Ensemble::save() const {
 
 Ensemble Ensemble::load(const Json& saved) {
   Ensemble ensemble{.inputs = saved.at("inputs"), .base = saved.at("base")};
-  check_saved(ensemble.inputs >= 0 && !ensemble.base.empty(), "the trees' header");
+  check_saved(ensemble.inputs >= 0 && ensemble.inputs <= kMostSavedInputs && !ensemble.base.empty(),
+              "the trees' header");
   for (const Json& entry : saved.at("trees")) {
     Tree tree{.nodes = std::vector<Node>(entry.at("input").size()),
               .values = entry.at("values"),

@@ -79,7 +79,11 @@ VerbRunner bind_score(OptionSet& set) {
 
 Outcome run_ratios(Files files, const ModelInputsOptions& options, const Context& context) {
   if (options.model.empty()) return Outcome::of(compute_ratios(files, options.ratios, context), context);
-  return Outcome::of(model_inputs(files, options, context), context);
+  try {
+    return Outcome::of(model_inputs(files, options, context), context);
+  } catch (const DamagedModel& error) {
+    refuse_damaged_model(options.model, error.what());
+  }
 }
 
 VerbRunner bind_dossier(OptionSet& set) {

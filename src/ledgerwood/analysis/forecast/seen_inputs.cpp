@@ -17,7 +17,8 @@ struct SeenInput {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenInput, place, categories)
 
 Input recoded(const Input& input, const Rows& seen) {
-  check_saved(input.is_category() && std::ranges::max(seen) < input.categories->size(), "its categories");
+  check_saved(input.is_category() && !input.is_text() && std::ranges::max(seen) < input.categories->size(),
+              "its categories");
   std::vector<float> codes(input.categories->size(), NAN);
   for (std::size_t i = 0; i < seen.size(); ++i) codes[seen[i]] = static_cast<float>(i);
   std::vector<float> values = *input.values;
