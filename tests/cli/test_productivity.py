@@ -99,8 +99,9 @@ def test_clusters_match_scikit_learns_birch_and_follow_the_rule(ledgerwood, coun
 
 def test_a_few_extreme_banks_do_not_take_all_the_clusters(ledgerwood):
     frame = banks(400, 2)
-    for bank, (column, factor) in enumerate(product(["capital", "staff", "income", "npl"], [0.01, 100])):
-        frame.loc[2 * bank + 1, column] *= factor
+    for bank, (year, factor) in enumerate(product([0, 1], [1e2, 1e4, 1e6, 1e8])):
+        frame.loc[2 * bank + year, "income"] /= factor
+        frame.loc[2 * bank + year + 100, ["capital", "staff", "income", "npl"]] *= [factor, factor, 3, factor]
     run = ledgerwood("efficiency", frame, *PLAIN, "--bad", "npl")
     assert "extreme banks" in run.stderr
     assert run.csv("types.csv").cluster.value_counts().max() < 200

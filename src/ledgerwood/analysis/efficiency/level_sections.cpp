@@ -134,7 +134,7 @@ std::vector<Chart> frontier_charts(const EfficiencyResult& result, const PeriodL
   if (!options.has_reference() && !options.pooled)
     frontier.traces.push_back(frontier_line(merged, drawn, options.method(), context));
   for (Json* axis : {&frontier.layout["xaxis"], &frontier.layout["yaxis"], &by_size.layout["xaxis"]}) {
-    axis->update({{"type", "log"}, {"tickformat", ",~r"}});
+    axis->update({{"type", "log"}, {"tickformat", ",~r"}, {"nticks", 6}});
   }
   by_size.layout["yaxis"]["rangemode"] = "tozero";
   return {frontier, by_size};
