@@ -32,6 +32,12 @@ def run(folder: Path, *arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def processor_seconds(folder: Path, *arguments: object) -> float:
+    before = sum(os.times()[2:4])
+    run(folder, *arguments)
+    return sum(os.times()[2:4]) - before
+
+
 def stockpup_ratios(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The sample's figures, and the inputs for the peers: the library's ratios without the price, sector and period."""
     if not COMPANIES.exists():
@@ -67,7 +73,7 @@ def accuracy(folder: Path, options: list[str]) -> None:
     for base, owed in (("be", 0 * claims), ("sale", claims), ("at", claims)):
         target = np.log(((rows["mve"] + owed) / rows[base]).where(rows[base] > 0)).dropna()
         peer = LGBMRegressor(
-            n_estimators=600, learning_rate=0.04, colsample_bytree=0.5, min_child_samples=50, verbose=-1
+            n_estimators=600, learning_rate=0.04, colsample_bytree=0.5, min_child_samples=50, n_jobs=1, verbose=-1
         )
         fitted = cross_val_predict(
             peer, inputs.loc[target.index], target, cv=PredefinedSplit(rows["fold"][target.index])
@@ -113,7 +119,7 @@ def peers(folder: Path, options: list[str]) -> None:
     for years in options or ["2", "12"]:
         run(folder, "sample", "--firms", 5000, "--years", years)
         command = ["value", folder / "simulated_accounts.csv", "--drop", "failed,misstated"]
-        rest, whole = (run(folder, *command, "--peers", count) for count in (0, 10))
+        rest, whole = (processor_seconds(folder, *command, "--peers", count) for count in (0, 10))
         data = json.loads((folder / "summary.json").read_text())["data"]
         print_row(f"{data['firms']:,}", f"{data['rows']:,}", f"{rest:.1f}", f"{whole - rest:.1f}")
 
