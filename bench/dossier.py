@@ -1,5 +1,6 @@
 """The demo from start to end, and the dossier of many firms in Chromium: `./run bench dossier [FIRMS...]`."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -12,6 +13,16 @@ from playwright.sync_api import Page, sync_playwright
 from bench.tables import ROOT
 from bench.timing import print_row
 
+# The page does not depend on how good the models are, so these are small. Each scores the five years that it shows.
+SMALL_MODELS = """
+files = "simulated_accounts.csv"
+learner = "boost"
+set = { n_estimators = 15, max_depth = 4 }
+distress = { target = "failed", test_size = 0.6 }
+fraud = { target = "misstated", test_size = 0.6 }
+forecast = { test_size = 0.55 }
+value = { skip_return_test = true, folds = 2 }
+"""
 # Each is timed to the frame after its result is in the page.
 STEPS = {
     "Sort": "document.querySelectorAll('#watchlist th')[3 + turn].click()",
@@ -34,10 +45,10 @@ TIMER = """async turn => {
 }"""
 
 
-def seconds_for(*arguments: object) -> float:
-    start = time.perf_counter()
-    subprocess.run([ROOT / "build/bin/ledgerwood", *map(str, arguments), "--quiet"], check=True)
-    return time.perf_counter() - start
+def seconds_for(*command: object) -> str:
+    start, used = time.perf_counter(), sum(os.times()[2:4])
+    subprocess.run([str(word) for word in (*command, "--quiet")], check=True)
+    return f"{time.perf_counter() - start:.1f} s ({sum(os.times()[2:4]) - used:.1f} s of CPU)"
 
 
 def page_times(page: Page, folder: Path) -> list[str]:
@@ -53,14 +64,17 @@ def page_times(page: Page, folder: Path) -> list[str]:
 
 
 def main(argv: list[str]) -> None:
-    print_row("Current firms", "`run`", "`dossier`", "Page", "Watchlist shown", "Loaded", *STEPS, header=True)
+    if not argv:
+        print(f"The demo takes {seconds_for(ROOT / 'run', 'demo')}.\n")
+    print_row("Current firms", "`dossier`", "Page", "Watchlist shown", "Loaded", *STEPS, header=True)
+    program = ROOT / "build/bin/ledgerwood"
     for firms in map(int, argv or ["1000", "10000"]):
         with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
             folder = Path(name)
-            whole = seconds_for("sample", "--firms", firms, "--out", folder)
-            whole += seconds_for("run", folder / "simulated_project.toml", "--out", folder / "results")
-            joining = seconds_for("dossier", folder / "results", "--out", folder / "dossier")
+            (folder / "small.toml").write_text(SMALL_MODELS)
+            seconds_for(program, "sample", "--firms", firms, "--years", 8, "--out", folder)
+            seconds_for(program, "run", folder / "small.toml")
+            joining = seconds_for(program, "dossier", folder / "results", "--out", folder / "dossier")
             size = (folder / "dossier/report.html").stat().st_size / 1e6
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            times = page_times(page, folder / "dossier")
-            print_row(f"{firms:,}", f"{whole:.1f} s", f"{joining:.1f} s", f"{size:.0f} MB", *times)
+            print_row(f"{firms:,}", joining, f"{size:.0f} MB", *page_times(page, folder / "dossier"))

@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
     return cli::run({words.begin(), words.end()});
   } catch (const std::exception& error) {
     cli::print_error(error.what());
-    if (std::ranges::contains(words, std::string_view("--json"))) cli::print_json({{"error", error.what()}});
+    if (std::ranges::contains(words, std::string_view("--json"))) cli::print_json_error(error.what());
     return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   }
 }

@@ -101,4 +101,6 @@ void print_json(const Json& document) {
   std::cout << document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) << '\n';
 }
 
+void print_json_error(std::string_view text) { print_json({{"error", text}}); }
+
 }  // namespace ledgerwood::cli

@@ -16,5 +16,6 @@ Observer terminal_observer(bool quiet);
 void print_result(std::string_view text);
 void print_error(std::string_view text);
 void print_json(const Json& document);
+void print_json_error(std::string_view text);
 
 }  // namespace ledgerwood::cli

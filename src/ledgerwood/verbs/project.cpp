@@ -108,7 +108,7 @@ bool holds_statements(const InputFile& table, AccountsOptions reading) {
 
 Outcome run_project(const std::filesystem::path& file, OptionSet& own, const Context& context) {
   const Project project = read_project(file);
-  if (own.find("out").value() == "") own.set("out", project.out.string());
+  if (own.find("out").value().get<std::string>().empty()) own.set("out", project.out.string());
   DossierOptions dossier{.out = own.find("out").value().get<std::string>()};
   check_output_folder(dossier.out);
   OptionSet dossier_options;

@@ -1,5 +1,7 @@
 #include "ledgerwood/analysis/dossier/explorer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 

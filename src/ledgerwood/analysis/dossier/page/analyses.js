@@ -110,7 +110,19 @@ function efficiencyView(analysis) {
   const targets = (row) => Object.keys(row).filter((name) => name.startsWith("target_")).map((name) => name.slice("target_".length));
   const targetGrid = (row) => isNumber(row.score) && targets(row).length > 0 &&
     grid("On the frontier it would have", ["Figure", "Target", "Slack"], targets(row).map((name) => [name, asAmount(row[`target_${name}`]), asAmount(row[`slack_${name}`])]));
-  const indices = { malmquist: "Malmquist index", dstfp: "Sustainable index", efficiency_change: "Catching up", technical_change: "Frontier shift" };
+  const indices = {
+    malmquist: ["Malmquist index", "efficiency_change * technical_change"],
+    dstfp: ["Sustainable index", "suec * putc * sec * dpc * tpc"],
+    efficiency_change: ["Catching up", "pure_efficiency_change * scale_change"],
+    technical_change: ["Frontier shift", "malmquist / efficiency_change"],
+  };
+  const indexCell = (firm, row, name) => {
+    const [title, formula] = indices[name];
+    return opener(asScore(row[name]), () => openPanel(firm, row.time, `${title}: ${asScore(row[name])}`,
+      !isNumber(row[name]) && element("p", { className: "why" }, `It is missing: ${row.reason ?? row.status}.`),
+      paragraph(element("code", {}, `${name} = ${formula}`)),
+      grid("", ["Factor", "Value"], formula.match(/\w+/g).map((factor) => [factor, asScore(row[factor])]))));
+  };
   return {
     measures: [measure("Efficiency", "score", asScore, { watched: true, note: (row) => !isNumber(row.score) && row.status }),
       measure("Rank", "rank", asExact)],
@@ -118,14 +130,14 @@ function efficiencyView(analysis) {
       paragraph(isNumber(row.score) ? `How near it is to the best practice of its peers, where 1 is on the frontier. It uses ${analysis.options.inputs.join(", ")} to produce ${analysis.options.outputs.join(", ")}.`
         : `It has no score: ${row.reason ?? row.status}.`),
       targetGrid(row)],
-    parts({ beside: { peers, productivity, types }, ...record }) {
+    parts({ beside: { peers, productivity, types }, ...record }, firm) {
       const known = Object.keys(indices).filter((name) => productivity?.[name]);
       return [types && paragraph(`Its type is ${types.type[0]}. ${analysis.types[types.type[0]] ?? ""}`),
         peers && element("div", { className: "half" }, grid("Whom to learn from", ["Peer", "Weight"], rowsOf(peers).map((peer) => [peerName(peer), asScore(peer.weight)])),
           targetGrid(rowAt(record, 0))),
         historyChart(record, "Efficiency", "", "Score, where 1 is the frontier", record.time, [{ name: "Score", values: record.score }]),
-        productivity && grid("Productivity change. Above 1 is a gain.", ["Period", "Note", ...known.map((name) => indices[name])],
-          rowsOf(productivity).map((row) => [String(row.time), row.reason ?? "", ...known.map((name) => asScore(row[name]))]), 2)];
+        productivity && grid("Productivity change. Above 1 is a gain.", ["Period", ...known.map((name) => indices[name][0])],
+          rowsOf(productivity).map((row) => [String(row.time), ...known.map((name) => indexCell(firm, row, name))]))];
     },
   };
 }

@@ -25,7 +25,7 @@ async function firmPage(number, neighbours) {
   const facts = [index.names[number] && index.ids[number], index.industries[number], latestTime(number) && `latest period ${latestTime(number)}`];
   const warnings = warningsOn(number);
   const opening = !isCurrent(number) ? "The firm has left the data, so these figures are old."
-    : warnings.length > 0 ? warnings.join(". ") + "." : index.analyses.some(({ warning }) => warning) && "No analysis warns of this firm.";
+    : warnings.length > 0 ? warnings.join(". ") + "." : index.analyses.some(({ warning, current }) => warning && current[number]) && "No analysis warns of this firm.";
   const headline = (analysis, shown) => {
     const [value, note] = latestCell(analysis, shown, number);
     return element("div", {}, shown.title, element("b", {}, value), note);

@@ -35,9 +35,9 @@ const paragraph = (...parts) => element("p", {}, parts);
 const small = (...parts) => element("small", {}, parts);
 const opener = (text, open) => element("button", { className: text === "n/a" ? "opens gap" : "opens", onclick: open }, text);
 
-// The first `words` columns align left, and the rest right.
-function grid(caption, header, rows, words = 1) {
-  const cells = (tag, row) => element("tr", {}, row.map((cell, i) => element(tag, { className: i < words ? "" : "number" }, cell)));
+// The first column aligns left, and the rest right.
+function grid(caption, header, rows) {
+  const cells = (tag, row) => element("tr", {}, row.map((cell, i) => element(tag, { className: i === 0 ? "" : "number" }, cell)));
   const table = element("table", {}, element("thead", {}, cells("th", header)), element("tbody", {}, rows.map((row) => cells("td", row))));
   return element("div", {}, element("p", { className: "caption" }, caption), element("div", { className: "scroll" }, table));
 }
