@@ -45,7 +45,7 @@ def stockpup_ratios(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     run(folder, "ratios", DATA / "stockpup/quarterly.csv.gz", *KEYS, *SAMPLE)
     rows = pd.read_csv(folder / "ratios.csv", keep_default_na=False, na_values="", parse_dates=["time"]).copy()
     rows["fold"] = rows["id"].rank(method="dense").astype(int).sub(1) % 5
-    inputs = rows.loc[:, "roe":"log_debt"].replace([np.inf, -np.inf], np.nan)
+    inputs = rows[list(rows.columns[rows.columns.slice_indexer("roe", "log_debt")])]
     industries = pd.read_csv(COMPANIES, keep_default_na=False).set_index("ticker")["industry"]
     period = rows["time"].dt.year + rows["time"].dt.dayofyear / 366
     return rows, inputs.assign(period=period, industry=rows["id"].map(industries).astype("category"))
@@ -71,7 +71,7 @@ def accuracy(folder: Path, options: list[str]) -> None:
     claims = rows["debt"] + rows["pstk"]
     errors = []
     for base, owed in (("be", 0 * claims), ("sale", claims), ("at", claims)):
-        target = np.log(((rows["mve"] + owed) / rows[base]).where(rows[base] > 0)).dropna()
+        target = ((rows["mve"] + owed) / rows[base]).where(rows[base] > 0).dropna().apply(np.log)
         peer = LGBMRegressor(
             n_estimators=600, learning_rate=0.04, colsample_bytree=0.5, min_child_samples=50, n_jobs=1, verbose=-1
         )

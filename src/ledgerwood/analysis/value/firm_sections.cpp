@@ -24,11 +24,11 @@ std::string period_of(const ValueResult& result, Row row) {
   return panel.has_time() ? panel.period_text(panel.period[row]) : "";
 }
 
-// The firms of the latest year that have a market value, cheapest first.
+// The firms of the latest year that have a market value and a positive fair value, cheapest first.
 Rows current_ranking(const ValueResult& result) {
   const std::vector<double>& fair = result.run.model.valuation.fair;
   Rows rows = latest_rows(result.study.accounts.panel, result.latest);
-  std::erase_if(rows, [&](Row row) { return std::isnan(result.market[row] + fair[row]); });
+  std::erase_if(rows, [&](Row row) { return !(result.market[row] > 0 && fair[row] > 0); });
   std::ranges::stable_sort(rows, {}, [&](Row row) { return result.market[row] / fair[row]; });
   return rows;
 }

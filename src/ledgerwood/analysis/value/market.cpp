@@ -193,7 +193,8 @@ std::vector<Input> market_risk(const std::vector<double>& past_returns, const Pa
     const Row row = order[i];
     std::vector<double> own;
     std::vector<double> all;
-    for (std::size_t j = i; j-- > 0 && panel.firm[order[j]] == panel.firm[row];) {
+    for (std::size_t j = i; j-- > 0;) {
+      if (panel.firm[order[j]] != panel.firm[row]) break;
       if (12 * (panel.period[row] - panel.period[order[j]]) > kRiskMonths * panel.periods_a_year) break;
       if (std::isnan(past_returns[order[j]])) continue;
       own.push_back(past_returns[order[j]]);

@@ -1,5 +1,7 @@
 #include "ledgerwood/analysis/value/track_record.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -173,7 +175,8 @@ class Recorder {
     for (std::size_t i = 0; i < order_.size(); ++i) {
       const Row row = order_[i];
       window.assign(1, values[row]);
-      for (std::size_t j = i; dated_ && j-- > 0 && panel_.firm[order_[j]] == panel_.firm[row];) {
+      for (std::size_t j = dated_ ? i : 0; j-- > 0;) {
+        if (panel_.firm[order_[j]] != panel_.firm[row]) break;
         if (panel_.end[row] - panel_.end[order_[j]] > 365 * years - kDaysOfSlack) break;
         window.push_back(values[order_[j]]);
       }

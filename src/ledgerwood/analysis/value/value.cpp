@@ -42,6 +42,7 @@ class Appraisal {
     if (!options_.firms.empty()) {
       if (!panel.has_firms()) throw InputError("--firms needs the column of firms. Name it with --id.");
       std::vector<std::int32_t> firms;
+      firms.reserve(options_.firms.size());
       for (const std::string& name : options_.firms) firms.push_back(firm_named(panel, name));
       std::erase_if(asked_, [&](Row row) { return !std::ranges::contains(firms, panel.firm[row]); });
     }
