@@ -2,8 +2,9 @@
 file(STRINGS "${PROJECT_SOURCE_DIR}/environment/build.txt" packages REGEX "^[^#]")
 list(TRANSFORM packages REPLACE "^(.*[<>*].*)$" "'\\1'")
 list(JOIN packages " " packages)
+# pyarrow: PyPI's has its own libarrow, which the loader could take for the environment's.
 set(LEDGERWOOD_REMEDY "This command supplies the compiler and every library:
-  conda create --name ledgerwood --override-channels --channel conda-forge python=3.13 pip ${packages}
+  conda create --name ledgerwood --override-channels --channel conda-forge python=3.13 pip pyarrow ${packages}
 Then run `conda activate ledgerwood` and try again. mamba and micromamba take the same arguments.")
 
 if(DEFINED ENV{CONDA_PREFIX})
