@@ -4,9 +4,11 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 
+import ledgerwood  # first, or pandas from PyPI would load the system's older libstdc++
+
+# isort: split
 import pandas as pd
 
-import ledgerwood
 from bench.boosting import peers, settings
 from bench.tables import Table, chosen
 from bench.timing import ours, print_row, timed
