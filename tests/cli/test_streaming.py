@@ -29,7 +29,8 @@ def assert_streams_alike(ledgerwood, model, file, *options):
     assert "pieces" not in whole.summary
     assert len(streamed.summary["pieces"]) > 2
     tables = sorted(path.name for path in whole.out.glob("*.csv"))
-    assert sorted(path.name for path in streamed.out.parent.rglob("*.*")) == sorted([*tables, "summary.json"])
+    left = [sorted(path.name for path in run.out.parent.rglob("*")) for run in (whole, streamed)]
+    assert left[0] == left[1]
     for name in tables:
         assert (streamed.out / name).read_bytes() == (whole.out / name).read_bytes()
     for key in ("drift", "flagged", "what_if"):
