@@ -8,6 +8,7 @@
 #include <hwy/targets.h>
 
 #include <chrono>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -41,6 +42,12 @@ double seconds(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double processor_seconds(const std::function<void()>& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 void prepare(Dataset data, const RecipeOptions& recipe, const Context& context) {
@@ -83,10 +90,11 @@ void run(const std::vector<std::string>& args) {
                                           : build_learner(recipe)->fit(data, context);
   };
   // Peers are timed in a warm process, and a very short fit would otherwise be mostly first touches of memory.
-  times["fit"] = seconds(fit);
+  times["fit_cpu"] = processor_seconds([&] { times["fit"] = seconds(fit); });
   for (int again = 0; again < 4 && times["fit"] < 0.03; ++again)
     times["fit"] = std::min(times["fit"].get<double>(), seconds(fit));
-  times["score"] = seconds([&] { predictions = model ? model->predict(test, context) : predictions; });
+  const auto score = [&] { predictions = model ? model->predict(test, context) : predictions; };
+  times["score_cpu"] = processor_seconds([&] { times["score"] = seconds(score); });
   if (explained.rows > 0) times["explain"] = seconds([&] { model->explain(explained, 0, context); });
   std::ofstream(folder / "predictions.f64", std::ios::binary)
       .write(reinterpret_cast<const char*>(predictions.data()), predictions.size() * sizeof(double));
