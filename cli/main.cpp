@@ -68,8 +68,11 @@ int main(int argc, char** argv) {
   try {
     return cli::run({words.begin(), words.end()});
   } catch (const std::exception& error) {
-    cli::print_error(error.what());
-    if (std::ranges::contains(words, std::string_view("--json"))) cli::print_json_error(error.what());
+    const char* message = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                              ? "There is not enough memory. Use fewer rows, columns or --threads."
+                              : error.what();
+    cli::print_error(message);
+    if (std::ranges::contains(words, std::string_view("--json"))) cli::print_json_error(message);
     return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   }
 }

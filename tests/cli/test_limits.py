@@ -148,6 +148,13 @@ def test_the_widest_table_is_read_however_its_names_repeat(tmp_path):
     assert "19,979 more names" in capped("inspect", tmp_path / "a.csv", status=0)
 
 
+def test_wide_tables_are_joined_in_linear_time(tmp_path):
+    for side in "ab":
+        header = ",".join(f"{side} of some ratio {name}" for name in names(9999))
+        (tmp_path / f"{side}.csv").write_text(f"firm,{header}\n" + "".join(f"{firm}{',1' * 9999}\n" for firm in "XY"))
+    assert "every row found its partner" in capped("inspect", tmp_path / "a.csv", tmp_path / "b.csv", status=0)
+
+
 @pytest.mark.parametrize(
     ("rows", "columns", "options"),
     [

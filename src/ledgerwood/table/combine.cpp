@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ledgerwood/base/error.h"
 #include "ledgerwood/base/text.h"
@@ -14,6 +15,28 @@
 
 namespace ledgerwood {
 namespace {
+
+// Finds as Table::find does, without a pass over the columns for each name.
+class ColumnIndex {
+ public:
+  explicit ColumnIndex(const Table& table) {
+    for (const Column& column : table.columns) by_name_.try_emplace(column.name, &column);
+    for (const auto field : {&Column::name, &Column::label}) {
+      for (const Column& column : table.columns) by_key_.try_emplace(name_key(column.*field), &column);
+    }
+    by_key_.erase("");
+  }
+
+  const Column* find(const std::string& name) const {
+    if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
+    const auto alike = by_key_.find(name_key(name));
+    return alike == by_key_.end() ? nullptr : alike->second;
+  }
+
+ private:
+  std::unordered_map<std::string, const Column*> by_name_;
+  std::unordered_map<std::string, const Column*> by_key_;
+};
 
 bool all_missing(const Column& column) {
   return std::ranges::all_of(std::views::iota(Row{0}, static_cast<Row>(column.size())),
@@ -175,10 +198,11 @@ Table stack(std::vector<Table> tables, const Context& context) {
   Table whole{fmt::format("{} and {}", tables[0].source,
                           tables.size() == 2 ? tables[1].source : counted(tables.size() - 1, "more file"))};
   whole.columns.resize(tables[0].columns.size());
+  const std::vector<ColumnIndex> indexes(tables.begin(), tables.end());
   context.parallel_for(whole.columns.size(), [&](std::size_t i) {
     std::vector<const Column*> parts;
     parts.reserve(tables.size());
-    for (const Table& table : tables) parts.push_back(table.find(tables[0].columns[i].name));
+    for (const ColumnIndex& index : indexes) parts.push_back(index.find(tables[0].columns[i].name));
     Column& column = whole.columns[i] = concatenate(parts);
     restore_zeros(column);
     for (const Column* part : parts) {
@@ -207,8 +231,10 @@ Table join(Table left, const Table& right, std::span<const JoinKey> keys, bool o
   std::vector<std::string> key_names;
   key_names.reserve(keys.size());
   for (const JoinKey& key : keys) key_names.push_back(key.left);
+  const ColumnIndex in_left(left);
+  const ColumnIndex in_right(right);
   const bool shares_data = std::ranges::count_if(right.columns, [&](const Column& column) {
-                             return left.find(column.name) != nullptr;
+                             return in_left.find(column.name) != nullptr;
                            }) > std::ssize(keys);
   if (matches.left_alone == left.rows() && !(outer && shares_data)) {
     throw InputError(
@@ -226,8 +252,8 @@ Table join(Table left, const Table& right, std::span<const JoinKey> keys, bool o
   std::vector<const Column*> twins(left.columns.size());
   std::vector<const Column*> added;
   for (const Column& column : right.columns) {
-    const auto key = std::ranges::find_if(keys, [&](const JoinKey& k) { return right.find(k.right) == &column; });
-    const Column* twin = left.find(key == keys.end() ? column.name : key->left);
+    const auto key = std::ranges::find_if(keys, [&](const JoinKey& k) { return in_right.find(k.right) == &column; });
+    const Column* twin = in_left.find(key == keys.end() ? column.name : key->left);
     if (twin != nullptr && (key != keys.end() || copies_agree(*twin, column, matches))) {
       twins[twin - left.columns.data()] = &column;
     } else {
@@ -240,11 +266,14 @@ Table join(Table left, const Table& right, std::span<const JoinKey> keys, bool o
     whole.columns[i] = twins[i] == nullptr ? own.take(matches.left) : merged(own, *twins[i], matches);
     if (twins[i] != nullptr) restore_zeros(whole.columns[i]);
   });
+  std::unordered_set<std::string> taken;
+  for (const Column& column : whole.columns) taken.insert(name_key(column.name));
   for (const Column* column : added) {
     Column copy = column->take(matches.right);
-    if (among_names(copy.name, whole.names())) {
+    if (taken.contains(name_key(copy.name))) {
       copy.label = std::exchange(copy.name, whole.unused_name(fmt::format("{} ({})", copy.name, stem(copy.origin))));
     }
+    taken.insert(name_key(copy.name));
     whole.columns.push_back(std::move(copy));
   }
   return whole;

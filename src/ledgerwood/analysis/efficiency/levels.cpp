@@ -18,6 +18,7 @@ using ModelKind = LevelOptions::Kind;
 
 // Every draw of every score is kept until the quantiles are taken.
 constexpr std::size_t kMostDrawnScores = 100'000'000;
+constexpr std::size_t kHistoriesWorthNotice = 1000;
 
 // The rows that share a frontier.
 std::vector<Rows> contests(const Banks& banks, const LevelOptions& options) {
@@ -133,6 +134,9 @@ void score_histories(Levels& levels, const Banks& banks, const LevelOptions& opt
     throw InputError("{}: --model dynamic needs banks that are present in all {} periods, and none is. Use --where.",
                      banks.accounts.table.source, periods);
   }
+  if (terms[0].size() >= kHistoriesWorthNotice)
+    context.notice(
+        "The dynamic model weighs every bank against all others, so its time grows with the square of the banks.");
   for (UnitScore& score : levels.scores) score.reason = "the bank is absent in some period";
   const std::vector<LinkKind> kinds = options.link_kinds();
   levels.overall.resize(banks.rows(), kMissing);
