@@ -43,6 +43,13 @@ set_source_files_properties(src/ledgerwood/base/version.cpp PROPERTIES
 set_source_files_properties(src/ledgerwood/report/assets.cpp PROPERTIES
   COMPILE_DEFINITIONS LEDGERWOOD_PLOTLY="${LEDGERWOOD_PLOTLY}" SKIP_PRECOMPILE_HEADERS ON)
 compile_by_folder(ledgerwood-core)
+# The fuzzer in tests/fuzz keeps the inputs that reach new code in these folders.
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  foreach(folder IN ITEMS accounting io table text)
+    set_source_files_properties("${PROJECT_BINARY_DIR}/CMakeFiles/ledgerwood-core.dir/Unity/unity_${folder}_cxx.cxx"
+      PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
+  endforeach()
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ledgerwood ${cli_sources})
@@ -69,7 +76,7 @@ if(LEDGERWOOD_TESTS)
   target_compile_definitions(ledgerwood-tests PRIVATE LEDGERWOOD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # The time goes in the library under test; optimising the tests themselves would triple their build.
   target_compile_options(ledgerwood-tests PRIVATE $<$<CONFIG:Release>:-O0>)
-  target_link_libraries(ledgerwood-tests PRIVATE ledgerwood-core hwy::hwy GTest::gmock GTest::gtest_main)
+  target_link_libraries(ledgerwood-tests PRIVATE ledgerwood-core highs::highs hwy::hwy GTest::gmock GTest::gtest_main)
   target_precompile_headers(ledgerwood-tests PRIVATE ${LEDGERWOOD_COMMON_HEADERS} <gmock/gmock.h>)
   compile_by_folder(ledgerwood-tests)
 endif()

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
+#include <interfaces/highs_c_api.h>
 
 #include <ranges>
 
@@ -63,6 +64,19 @@ TEST(Simplex, HandsAnUnboundedProgramToHighs) {
   Simplex simplex;
   EXPECT_EQ(simplex.solve(program).status, SolveStatus::unbounded);
   EXPECT_EQ(simplex.handed_over(), 1);
+}
+
+TEST(Simplex, HighsRunsWhereOtherCodeStartedItWithMoreThreads) {
+  const std::unique_ptr<void, void (*)(void*)> other(Highs_create(), Highs_destroy);
+  Highs_setBoolOptionValue(other.get(), "output_flag", 0);
+  Highs_setIntOptionValue(other.get(), "threads", 2);
+  Highs_run(other.get());
+  LinearProgram program;
+  program.reset({}, 1);
+  program.add_slack(0, 1, {.cost = 1});
+  LinearSolution solution;
+  solve_with_highs(program, solution);
+  EXPECT_EQ(solution.status, SolveStatus::optimal);
 }
 
 TEST(Simplex, PricesAlikeOnEveryInstructionSet) {

@@ -97,12 +97,14 @@ void TypeModel::write(std::ostream& out) const {
 }
 
 TypeModel TypeModel::load(const Json& saved) try {
-  TypeModel model{BankSchema::load(saved.at("schema")),
-                  {saved.at("sustainable"), saved.at("base"), saved.at("orientation")},
-                  {.period = saved.at("periods")},
-                  saved.at("centre"),
-                  saved.at("types"),
-                  {saved.at("labels"), saved.at("model").is_null() ? nullptr : load_model(saved.at("model"))}};
+  // Field by field: GCC frees a nested aggregate twice if a later initialiser throws.
+  TypeModel model{BankSchema::load(saved.at("schema"))};
+  model.rule = {saved.at("sustainable"), saved.at("base"), saved.at("orientation")};
+  saved.at("periods").get_to(model.frontiers.period);
+  saved.at("centre").get_to(model.centre);
+  saved.at("types").get_to(model.types);
+  saved.at("labels").get_to(model.placer.labels);
+  if (!saved.at("model").is_null()) model.placer.model = load_model(saved.at("model"));
   const BankSchema& schema = model.schema;
   const std::size_t carries = model.rule.sustainable ? schema.carries : 0;
   const UnitSet& units = model.frontiers.units = {schema.inputs + carries, schema.outputs + carries,
