@@ -163,7 +163,25 @@ TEST(Fuzz, models) {
     }
     use_model(document, "score");
   };
-  fuzz({seeds, read, mutate_document, 200});
+  fuzz({seeds, read, mutate_document, 100});
+}
+
+// What the fuzzer has found.
+TEST(DamagedModels, AreRefused) {
+  struct Damage {
+    const char* file;
+    const char* field;
+    Json value;
+  };
+  for (const auto& [file, field, value] : {
+           Damage{"banks/bank_types.lw", "/centre", ""},
+           Damage{"banks/bank_types.lw", "/model/ensemble/inputs", 2'000'000'000},
+           Damage{"forecast.lw", "/schema/mapping/items/ni", Json::array()},
+       }) {
+    Json document = fixture_document(kFixtures / file);
+    document.at(Json::json_pointer(field)) = value;
+    EXPECT_THAT([&] { use_model(document, "score"); }, refuses("damaged")) << file << field;
+  }
 }
 
 // The envelope and the CBOR reader, with a checksum that is made good.

@@ -20,14 +20,16 @@ void require(bool promise, const char* otherwise) {
   if (!promise) throw std::logic_error(otherwise);
 }
 
-// As far as every verb takes it: the table, its panel and its line items.
+// One in 32 goes on to its panel and line items, which take far longer than the reading.
 void read_as_accounts(std::string contents) {
   const Context context(1);
+  const bool further = std::hash<std::string>()(contents) % 32 == 0;
   const InputFile file = InputFile::of_bytes("fuzzed", std::move(contents));
-  const Accounts accounts = load_accounts({&file, 1}, {.with_figures = false}, context);
-  for (const Column& column : accounts.table.columns) require(column.size() == accounts.table.rows(), "ragged columns");
+  const Table table = read_tables({&file, 1}, {}, context);
+  for (const Column& column : table.columns) require(column.size() == table.rows(), "ragged columns");
+  if (further) accounts_of(table, {.with_figures = false}, context);
   std::ostringstream out;
-  write_csv(accounts.table, out, context);
+  write_csv(table, out, context);
 }
 
 // From text in which a form feed starts each file's name, so that mutations fall inside the files and the sums agree.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ledgerwood/base/error.h"
+#include "ledgerwood/base/saved.h"
 
 namespace ledgerwood {
 namespace {
@@ -46,6 +47,7 @@ Mapping Mapping::from_json(const Json& saved) {
                   saved.at("unit"),
                   saved.at("price_index")};
   for (const auto& [id, sources] : saved.at("items").items()) {
+    check_saved(!sources.empty(), "a line item's columns");
     MappedItem& item = mapping.items.emplace_back(id);
     for (const Json& entry : sources) {
       const auto span = std::ranges::find(kSpanNames, entry.at("span").get<std::string>());
