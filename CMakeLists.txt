@@ -37,6 +37,8 @@ target_link_libraries(ledgerwood-core PUBLIC ${LEDGERWOOD_PUBLIC_LIBRARIES} PRIV
 # Kernels are compiled for AVX-512, AVX2 and the baseline. Each further target would lengthen the build for little.
 target_compile_definitions(ledgerwood-core PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE)")
+# Another project may name no build type. Unoptimised, the kernels are far too slow, and GCC rejects Eigen after fmt.
+target_compile_options(ledgerwood-core PRIVATE $<$<CONFIG:>:-O2> $<$<CONFIG:Debug>:-Og>)
 target_precompile_headers(ledgerwood-core PRIVATE ${LEDGERWOOD_COMMON_HEADERS})
 set_source_files_properties(src/ledgerwood/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS LEDGERWOOD_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
