@@ -42,7 +42,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
 }  // namespace
 
 nb::str text_of(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 void log_notice(std::string_view text) {

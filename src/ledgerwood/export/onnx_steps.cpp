@@ -8,7 +8,7 @@
 namespace ledgerwood {
 namespace {
 
-const Json& one_a_column(const Json& entries, const OnnxColumns& columns) {
+Json one_a_column(Json entries, const OnnxColumns& columns) {
   check_saved(entries.size() == columns.categories.size(), "a step's inputs");
   return entries;
 }
@@ -60,14 +60,14 @@ OnnxColumns found_ratios_step(OnnxGraph& graph, const OnnxColumns& columns, cons
 }
 
 OnnxColumns clip_step(OnnxGraph& graph, const OnnxColumns& columns, const Json& saved) {
-  const Json& limits = one_a_column(saved.at("limits"), columns);
+  const Json limits = one_a_column(saved.at("limits"), columns);
   return {held_within(graph, columns.matrix, graph.singles(field_of<float>(limits, "low")),
                       graph.singles(field_of<float>(limits, "high"))),
           columns.categories};
 }
 
 OnnxColumns scale_step(OnnxGraph& graph, const OnnxColumns& columns, const Json& saved) {
-  const Json& adjustments = one_a_column(saved.at("adjustments"), columns);
+  const Json adjustments = one_a_column(saved.at("adjustments"), columns);
   std::vector<double> factors = field_of<double>(adjustments, "unit");
   for (double& factor : factors) factor = 1 / factor;
   std::string values = graph.cast(columns.matrix, OnnxType::real);
@@ -97,7 +97,7 @@ Tree staircase(int input, const std::vector<float>& cuts, const std::vector<floa
 }
 
 OnnxColumns rank_scale_step(OnnxGraph& graph, const OnnxColumns& columns, const Json& saved) {
-  const Json& steps = one_a_column(saved.at("steps"), columns);
+  const Json steps = one_a_column(saved.at("steps"), columns);
   Ensemble stairs{static_cast<int>(steps.size()), std::vector<double>(steps.size())};
   std::vector<char> is_category;
   for (int i = 0; i < stairs.inputs; ++i) {

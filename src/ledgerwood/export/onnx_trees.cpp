@@ -64,6 +64,7 @@ class FlatTrees {
       return;
     }
     std::vector<Branch> branches;
+    branches.reserve(tree.nodes.size());
     std::int64_t next = roots_.back();
     for (int at = 0; at < std::ssize(tree.nodes); ++at)
       branches.push_back(tree.nodes[at].is_leaf() ? add_leaf(tree, at, k) : Branch{next++, false});
