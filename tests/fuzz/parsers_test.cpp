@@ -61,8 +61,9 @@ std::string zip_of(std::string_view parts) {
 }
 
 TEST(Fuzz, cells) {
-  fuzz({{"firm,year,Revenue,Net income,Total assets,Total "
-         "equity\nA,2019,\"1,234.5\",(12),$1.2M,12%\nA,2020,1e3,NA,3万,5-\n",
+  // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): each seed has several lines
+  fuzz({{"firm,year,Revenue,Net income,Total assets,Total equity\n"
+         "A,2019,\"1,234.5\",(12),$1.2M,12%\nA,2020,1e3,NA,3万,5-\n",
          "Accounts (USD m)\n\ngvkey;datadate;sale;at\n001004;31.03.2006;1.234,5;2 000,5\n001004;31.03.2007;-;7,5\n"
          "Total;;1.234,5;2 008\nSource: a survey\n",
          "Item\t2018\t2019\t2020\nRevenue\t10\t11\t12\nNet income\t1\t2\t-3\nTotal assets\t50\t55\t60\n",

@@ -20,10 +20,12 @@ constexpr std::ptrdiff_t kMostFullStops = 10'000;
 
 bool nested_within(const toml::node& node, int levels) {
   const auto within = [&](const toml::node& inner) { return levels > 0 && nested_within(inner, levels - 1); };
-  if (const auto* array = node.as_array()) return std::all_of(array->begin(), array->end(), within);
-  const auto* table = node.as_table();
-  return table == nullptr ||
-         std::all_of(table->begin(), table->end(), [&](const auto& entry) { return within(entry.second); });
+  if (const auto* array = node.as_array()) return std::ranges::all_of(*array, within);
+  bool shallow = true;
+  if (const auto* table = node.as_table()) {
+    for (const auto& [key, inner] : *table) shallow = shallow && within(inner);
+  }
+  return shallow;
 }
 
 // A TOML value as it would be typed after its flag.

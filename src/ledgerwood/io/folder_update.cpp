@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 constexpr const char* kRecord = ".ledgerwood";
 constexpr std::string_view kDraftsPrefix = ".ledgerwood-part-";
 
-const fs::path& created(const fs::path& folder) {
+fs::path created(const fs::path& folder) {
   fs::create_directories(folder);
   return folder;
 }
