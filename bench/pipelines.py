@@ -1,10 +1,11 @@
 """The analyses as an analyst would write them on pandas, scikit-learn, LightGBM, SHAP and dealib.
 
-Each has the models, folds and explanations of ours. None has a ratio search, an audit or a report, and each imports only
-what it uses, so that the comparison errs in Python's favour.
+Each has the models, folds and explanations of ours. None has a ratio search, an audit or a report, and each imports
+only what it uses, so that the comparison errs in Python's favour.
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,7 @@ def value(file: str, companies: str) -> pd.DataFrame:
     for place, (base, owed) in enumerate(
         [(rows["Shareholders equity"], 0 * debt), (sales, debt), (rows["Assets"], debt)]
     ):
-        y = np.log(((market + owed) / base).where((base > 0) & (market > 0))).dropna()
+        y = ((market + owed) / base).where((base > 0) & (market > 0)).transform(np.log).dropna()
         firms = rows["ticker"][y.index]
         model = LGBMRegressor(n_estimators=300, learning_rate=0.06, max_depth=6, colsample_bytree=0.3, verbose=-1)
         for known, held in GroupKFold(5).split(y, groups=firms):
@@ -122,7 +123,7 @@ def efficiency(file: str) -> pd.DataFrame:
 
 if __name__ == "__main__":
     verb, out, *files = sys.argv[1:]
-    pipelines = {
+    pipelines: dict[str, Callable[[], pd.DataFrame]] = {
         "distress": lambda: risk(files[0], "Bankrupt?", []),
         "fraud": lambda: risk(files[0], "CHEAT", ["COMPANY", "DATE", "YEAR", "ID"]),
         "forecast": forecast,

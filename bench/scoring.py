@@ -32,6 +32,11 @@ def one_at_a_time(score: Work) -> Work:
     return lambda rows: np.concatenate([np.ravel(score(rows[i : i + 1])) for i in range(len(rows))])
 
 
+def compiled_scorer(library: Path, threads: int) -> Work:
+    predictor = tl2cgen.Predictor(library, nthread=threads)
+    return lambda rows: predictor.predict(tl2cgen.DMatrix(rows))
+
+
 def race(label: str, threads: int, rows: Any, ours: Work, peers: dict[str, Work]) -> None:
     seconds, expected = timed(ours, rows)
     times = {}
@@ -55,10 +60,9 @@ def races(table: Table, thread_counts: list[int], folder: Path) -> None:
         model.set_params(n_jobs=threads)
         booster.set_param("nthread", threads)
         daalinit(threads)
-        compiled = tl2cgen.Predictor(library, nthread=threads)
         scorers: dict[str, Work] = {
             "XGBoost": booster.inplace_predict,
-            "TL2cgen": lambda x, compiled=compiled: compiled.predict(tl2cgen.DMatrix(x)),  # type: ignore[dict-item]
+            "TL2cgen": compiled_scorer(library, threads),
             "oneDAL": lambda x: onedal.predict_proba(x)[:, 1],
         }
         explainers: dict[str, Work] = {

@@ -134,3 +134,12 @@ def test_other_spellings_of_known_values_and_labels(ledgerwood):
     scored = ledgerwood("score", fit.model, respelled).csv()
     assert scored.prediction.equals(plain.csv().prediction)
     assert list(scored.actual.isna()) == [True] + [False] * 599
+
+
+def test_the_case_of_headers_changes_no_score(ledgerwood):
+    frame = cross_section(columns=12)
+
+    def scores(frame):
+        return ledgerwood("score", ledgerwood("train", frame, "--target", "y", *QUICK).model, frame).csv().prediction
+
+    assert scores(frame.rename(columns={"x5": "X5", "x9": "X9"})).equals(scores(frame))

@@ -197,7 +197,17 @@ def test_the_cache_is_where_the_environment_says(embed, environment, tmp_path, v
 @pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"])
 def test_a_private_certificate_is_trusted_only_when_named(embed, environment, tmp_path, variable):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -newkey ed25519 -nodes -subj /CN=hub -addext subjectAltName=IP:127.0.0.1".split()
+    request = [
+        "req",
+        "-x509",
+        "-newkey",
+        "ed25519",
+        "-nodes",
+        "-subj",
+        "/CN=hub",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
     subprocess.run(
         [Path(sys.executable).with_name("openssl"), *request, "-keyout", key, "-out", certificate], check=True
     )

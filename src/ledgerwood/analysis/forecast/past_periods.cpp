@@ -101,7 +101,7 @@ std::vector<std::string> add_history(Study& study, const Subject& subject, const
       if (is_subject(spec)) history.push_back(specs.back().name);
     }
   }
-  std::ranges::sort(specs, {}, &InputSpec::name);
+  std::ranges::sort(specs, {}, [](const InputSpec& spec) { return std::pair(lower_case(spec.name), spec.name); });
 
   Inputs inputs = study.schema.read(accounts, context);
   for (Input& input : inputs.columns) {

@@ -47,7 +47,7 @@ class Chooser {
     add_texts();
     add_figures();
     std::vector<InputSpec>& specs = choice_.schema.inputs;
-    std::ranges::sort(specs, {}, &InputSpec::name);
+    std::ranges::sort(specs, {}, [](const InputSpec& spec) { return std::pair(lower_case(spec.name), spec.name); });
     choice_.inputs = choice_.schema.read(accounts_, context_);
     weed();
     if (specs.empty()) {
