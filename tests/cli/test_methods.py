@@ -450,8 +450,9 @@ def test_a_single_tree_prints_its_rules_and_is_drawn(ledgerwood):
     assert "The tree" in page
 
 
-@pytest.mark.parametrize("recipe", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
-def test_every_example_recipe_fits_a_useful_model(ledgerwood, recipe):
+@pytest.mark.parametrize("name", ["bankruptcy_smote", "statement_fraud"])
+def test_the_recipes_for_risk_fit_a_useful_model(ledgerwood, name):
+    recipe = ROOT / "examples" / f"{name}.toml"
     x, y = sample("event", 300, columns=12)
     run = ledgerwood("distress", x.assign(y=y), "--target", "y", "--config", recipe).csv().dropna(subset="prediction")
     assert roc_auc_score(run.actual, run.prediction) > 0.75

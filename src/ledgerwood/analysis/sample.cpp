@@ -89,11 +89,11 @@ class Firm {
     const double true_sales = assets_ * industry->turnover * std::exp(0.1 * profit.now + 0.05 * random_.normal());
     const double invented = misstating_ > 0 ? assets_ * (0.02 + 0.08 * random_.uniform()) : 0;
     const double cost = true_sales * (1 - industry->gross_margin - 0.02 * profit.now);
-    // An exact share would give away every firm whose assets are overstated.
+    // An exact share of plant or inventory would give away every firm whose assets are overstated.
     const double plant = assets_ * industry->plant_share * std::exp(-0.1 * tenor.now);
     const double cash = (assets_ - plant) * logistic(-1.9 + 0.7 * liquidity.now + 0.2 * profit.now);
     const double receivables = (assets_ - plant - cash) * logistic(-0.9 + 0.2 * credit.now) + invented;
-    const double inventory = (assets_ - plant - cash) * 0.25;
+    const double inventory = (assets_ - plant - cash) * 0.25 * std::exp(0.2 * tenor.now);
     const double current_assets = cash + receivables + inventory;
     const double assets = assets_ + invented;
     const double liabilities = assets_ * 1.15 * logistic(-0.2 + 0.6 * gearing.now - 0.2 * profit.now);

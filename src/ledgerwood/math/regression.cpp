@@ -177,7 +177,12 @@ class Newton {
       return 0;
     }
     if (may_lengthen && length == 1 && fall > 1e-3 * before) {
-      for (double longer = 0; length < 8 && (longer = fall_at(1.3 * length)) > fall; length *= 1.3) fall = longer;
+      while (length < 8) {
+        const double longer = fall_at(1.3 * length);
+        if (!(longer > fall)) break;
+        fall = longer;
+        length *= 1.3;
+      }
       fall_at(length);
     }
     at_ += length * move;

@@ -103,7 +103,7 @@ TextEncoder::~TextEncoder() = default;
 std::shared_ptr<TextEncoder> TextEncoder::load(const Json& saved, const std::string& model) {
   const int pooling = saved.at("pooling");
   const int tokens = saved.at("tokens");
-  check_saved(pooling >= 0 && pooling <= std::to_underlying(Pooling::max) && tokens >= 3 && tokens <= kMostTokens &&
+  check_saved(pooling >= 0 && pooling <= static_cast<int>(Pooling::max) && tokens >= 3 && tokens <= kMostTokens &&
                   saved.at("pinned").is_string() && same_encoder(saved, saved),
               "its text model");
   return std::make_shared<TextEncoder>(EncoderOptions{model.empty() ? saved.at("model").get<std::string>() : model,
@@ -173,21 +173,20 @@ std::shared_ptr<const Matrix> TextEncoder::embed(std::span<const Tokens> texts, 
   return embeddings;
 }
 
-Input TextEncoder::read(std::string name, const Column& source, const Context& context) {
-  const Column column = source.as_text();
-  std::vector<bool> used(column.levels.size());
-  for (const std::int32_t code : column.codes) {
+Input TextEncoder::read(std::string name, const Column& column, const Context& context) {
+  const Column cells = column.as_text();
+  std::vector<bool> used(cells.levels.size());
+  for (const std::int32_t code : cells.codes) {
     if (code >= 0) used[code] = true;
   }
   Rows levels = rows_where(used.size(), [&](Row code) { return used[code]; });
-  std::ranges::sort(levels, {}, [&](Row code) -> const std::string& { return column.levels[code]; });
+  std::ranges::sort(levels, {}, [&](Row code) -> const std::string& { return cells.levels[code]; });
   std::vector<float> places(used.size());
   for (Row place = 0; place < levels.size(); ++place) places[levels[place]] = static_cast<float>(place);
-  std::vector<float> values(column.size());
-  std::ranges::transform(column.codes, values.begin(),
-                         [&](std::int32_t code) { return code < 0 ? NAN : places[code]; });
+  std::vector<float> values(cells.size());
+  std::ranges::transform(cells.codes, values.begin(), [&](std::int32_t code) { return code < 0 ? NAN : places[code]; });
 
-  const auto texts = std::make_shared<const std::vector<std::string>>(take(column.levels, levels));
+  const auto texts = std::make_shared<const std::vector<std::string>>(take(cells.levels, levels));
   const std::vector<Tokens> tokens = tokenize(*texts, context);
   const Rows unread =
       rows_where(tokens.size(), [&](Row i) { return 2 * tokens[i].unknown > tokens[i].ids.size() - 2; });
@@ -196,12 +195,12 @@ Input TextEncoder::read(std::string name, const Column& source, const Context& c
         fmt::format("In column '{}', {} of {} are mostly unknown tokens to the text model, such as '{}', so it can "
                     "hardly tell them "
                     "apart. Train with a --text-model made for their language.",
-                    column.name, with_commas(unread.size()), counted(tokens.size(), "distinct text"),
+                    cells.name, with_commas(unread.size()), counted(tokens.size(), "distinct text"),
                     shortened((*texts)[unread[0]])));
   }
   if (const auto cut = std::ranges::find_if(tokens, &Tokens::cut); cut != tokens.end()) {
     context.notice(fmt::format("In column '{}', only the first {} tokens are read of {}. See --text-tokens.",
-                               column.name, cut->ids.size(),
+                               cells.name, cut->ids.size(),
                                counted(std::ranges::count_if(tokens, &Tokens::cut), "longer text")));
   }
   return Input{.name = std::move(name), .categories = texts, .embeddings = embed(tokens, context)}.with(

@@ -153,7 +153,8 @@ class TextComponents : public Transform {
     std::ranges::copy_if(inputs.columns, std::back_inserter(result.columns), std::not_fn(&Input::is_text));
     for (const Projection& projection : projections_) {
       const Input* input = inputs.find(projection.input);
-      check_saved(input != nullptr && input->is_text() && input->embeddings->columns() == projection.centre.size() &&
+      if (input == nullptr) throw DamagedModel("a text that it reads");
+      check_saved(input->is_text() && input->embeddings->columns() == projection.centre.size() &&
                       projection.axes.rows() == projection.centre.size(),
                   "a text's components");
       const Rows codes = TextsInUse(*input).codes;

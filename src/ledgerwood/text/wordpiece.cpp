@@ -47,7 +47,7 @@ void each_character(std::string_view text, Visit visit) {
   for (std::size_t end = 0; end < text.size();) {
     const std::size_t begin = end;
     UChar32 character = 0;
-    U8_NEXT_OR_FFFD(text.data(), end, text.size(), character);
+    U8_NEXT_OR_FFFD(text.data(), end, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
     if (!visit(character, text.substr(begin, end - begin))) return;
   }
 }
@@ -139,7 +139,7 @@ std::string WordPiece::normalised(std::string_view text) const {
     if (strips_accents_ && classes.accents.contains(character)) continue;
     // A letter at a time, so a final sigma is not special. Only the dotted I lowers to two characters.
     plain.append(lowers_ ? u_tolower(character) : character);
-    if (lowers_ && character == U'İ') plain.append(u'\u0307');
+    if (lowers_ && character == UChar32{U'İ'}) plain.append(u'\u0307');
   }
   std::string result;
   return plain.toUTF8String(result);

@@ -67,7 +67,7 @@ std::vector<double> Anchor::latest(const Inputs& inputs) const {
   std::vector<double> values(inputs.rows, kMissing);
   for (const std::string& name : history) {
     const Input* input = inputs.find(name);
-    check_saved(input != nullptr, "the history of its target");
+    if (input == nullptr) throw DamagedModel("the history of its target");
     for (std::size_t row = 0; row < inputs.rows; ++row) {
       if (std::isnan(values[row])) values[row] = input->view()[row];
     }

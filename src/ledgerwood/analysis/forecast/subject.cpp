@@ -28,7 +28,6 @@ Subject Subject::find(const Accounts& accounts, std::string_view name, const Con
       context.notice(fmt::format("The target is the file's column '{}', not the ratio of that name.", found.name));
     return {found.name, column != nullptr ? InputSpec::Origin::column : InputSpec::Origin::figure};
   }
-  std::vector<std::string> known;
   for (const RatioGroup& group : ratio_library()) {
     for (const Ratio& ratio : group.ratios) {
       if (ratio.name != key) continue;
@@ -38,7 +37,7 @@ Subject Subject::find(const Accounts& accounts, std::string_view name, const Con
           table.source, key, ratio.formula);
     }
   }
-  for (const Column& each : table.columns) known.push_back(each.name);
+  std::vector<std::string> known = table.names();
   for (const Figure& each : accounts.figures.all) known.push_back(each.column.name);
   throw InputError("{}: --target names '{}', which is neither a column nor a ratio.{}", table.source, name,
                    suggestion(name, known));
@@ -47,7 +46,7 @@ Subject Subject::find(const Accounts& accounts, std::string_view name, const Con
 std::vector<double> Subject::values(const Accounts& accounts) const {
   if (origin == InputSpec::Origin::column) return accounts.table.require(name, "the model").as_numbers();
   const Figure* figure = accounts.figures.find(name);
-  check_saved(figure != nullptr, "the ratio that it forecasts");
+  if (figure == nullptr) throw DamagedModel("the ratio that it forecasts");
   return figure->column.numbers;
 }
 
