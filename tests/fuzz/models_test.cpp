@@ -176,6 +176,7 @@ TEST(DamagedModels, AreRefused) {
   for (const auto& [file, field, value] : {
            Damage{"banks/bank_types.lw", "/centre", ""},
            Damage{"banks/bank_types.lw", "/model/ensemble/inputs", 2'000'000'000},
+           Damage{"value/model.lw", "/model/models/0/description/averaging", Json::object()},
            Damage{"forecast.lw", "/schema/mapping/items/ni", Json::array()},
        }) {
     Json document = fixture_document(kFixtures / file);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ledgerwood/base/saved.h"
+
 namespace ledgerwood {
 
 // The saved form shows through any wrapper, such as the one in which a search describes its winner.
@@ -13,6 +15,8 @@ std::optional<AveragingTrees> averaging_trees(const Model& model) {
     part = &part->at("model");
   if (part->at("kind") != "trees" || !part->at("description").contains("averaging")) return {};
   const Json& leaves = part->at("description").at("averaging");
+  const auto has = [&](const char* name) { return leaves.contains(name) && leaves[name].is_number(); };
+  check_saved(has("learning_rate") && has("reg_lambda"), "the settings of its trees");
   return AveragingTrees{Ensemble::load(part->at("ensemble")), leaves.at("learning_rate"), leaves.at("reg_lambda")};
 }
 
