@@ -42,8 +42,9 @@ def race(label: str, threads: int, rows: Any, ours: Work, peers: dict[str, Work]
     times = {}
     for name, work in peers.items():
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            times[name], theirs = timed(work, rows)
-        np.testing.assert_allclose(np.reshape(theirs, expected.shape), expected, atol=1e-4, err_msg=name)
+            taken, theirs = timed(work, rows)
+        gap = np.abs(np.reshape(theirs, expected.shape) - expected).max()
+        times[name if gap < 1e-4 else f"{name} (differs by up to {gap:.0e})"] = taken
     print_race([label, threads], seconds, times)
 
 
